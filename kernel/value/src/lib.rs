@@ -1,1 +1,15 @@
+//! B values, their representations, and the operators on numbers, sets, relations and sequences.
+//!
+//! Values carry no type: `TRUE`, the second element of an enumerated set and the integer 1 are the same word.
+//! Every finite value has one canonical form, so `==` and hashing are structural.
 
+pub mod control;
+mod fault;
+pub mod number;
+mod set;
+mod value;
+
+pub use control::Control;
+pub use fault::{Fault, FaultKind, Result};
+pub use set::{Arrow, Closure, Elements, Form, Rule, Set, Side, Window, ones};
+pub use value::{Real, Slice, Value};

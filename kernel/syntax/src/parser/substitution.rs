@@ -30,7 +30,7 @@ impl Parser<'_> {
         let start = self.span();
         let kind = self.nested(|parser| match parser.peek() {
             TokenKind::Name(_) => parser.assignment_or_call(),
-            _ if parser.accept("skip") => Ok(StmtKind::Skip),
+            TokenKind::Symbol("skip") => parser.expect("skip").map(|()| StmtKind::Skip),
             _ => parser.block(),
         })?;
         Ok(Stmt { kind, span: self.since(start) })

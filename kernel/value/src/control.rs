@@ -1,0 +1,108 @@
+//! Cancellation and time limits. Every loop that can run long calls [`tick`].
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::{Fault, FaultKind, Result};
+
+/// How much work passes between two looks at the clock.
+const INTERVAL: i64 = 4096;
+
+thread_local! {
+    static UNTIL_CHECK: Cell<i64> = const { Cell::new(0) };
+    static ALLOWANCE: Cell<i64> = const { Cell::new(i64::MAX) };
+    static ACTIVE: RefCell<Vec<Control>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A handle that stops a job. Clones share it, also across threads.
+#[derive(Clone, Debug, Default)]
+pub struct Control {
+    cancelled: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+}
+
+impl Control {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn with_time_limit(self, limit: Duration) -> Self {
+        Self { deadline: Instant::now().checked_add(limit), ..self }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Runs `work`, whose kernel calls end with [`FaultKind::Interrupted`] once this control stops.
+    pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        struct Deactivate;
+        impl Drop for Deactivate {
+            fn drop(&mut self) {
+                ACTIVE.with_borrow_mut(Vec::pop);
+            }
+        }
+        ACTIVE.with_borrow_mut(|active| active.push(self.clone()));
+        UNTIL_CHECK.set(0);
+        let _deactivate = Deactivate;
+        skep_syntax::with_deep_stack(work)
+    }
+
+    /// The controls that govern this thread, for a job to pass on to its workers.
+    pub fn active() -> Vec<Control> {
+        ACTIVE.with_borrow(Vec::clone)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.is_cancelled() {
+            Err(Fault::new(FaultKind::Interrupted, "cancelled"))
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Fault::new(FaultKind::Interrupted, "the time limit was reached"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[inline]
+pub fn tick() -> Result<()> {
+    spend(1)
+}
+
+/// Accounts for `work` small steps.
+#[inline]
+pub fn spend(work: usize) -> Result<()> {
+    let left = UNTIL_CHECK.get() - work as i64;
+    UNTIL_CHECK.set(left);
+    if left < 0 { check(left) } else { Ok(()) }
+}
+
+#[cold]
+fn check(overdrawn: i64) -> Result<()> {
+    UNTIL_CHECK.set(0);
+    ACTIVE.with_borrow(|active| active.iter().try_for_each(Control::check))?;
+    ALLOWANCE.set(ALLOWANCE.get() + overdrawn - INTERVAL);
+    if ALLOWANCE.get() < 0 {
+        return Err(Fault::new(FaultKind::Interrupted, "this takes too many steps"));
+    }
+    UNTIL_CHECK.set(INTERVAL);
+    Ok(())
+}
+
+/// Runs `work`, interrupting it after about `steps` steps. Unlike a time limit, this is repeatable.
+pub fn with_allowance<T>(steps: u32, work: impl FnOnce() -> T) -> T {
+    let outer = ALLOWANCE.get();
+    let granted = outer.min(steps.into());
+    ALLOWANCE.set(granted);
+    let until_check = UNTIL_CHECK.replace(INTERVAL);
+    let result = work();
+    ALLOWANCE.set(outer - (granted - ALLOWANCE.get()));
+    UNTIL_CHECK.set(until_check - (INTERVAL - UNTIL_CHECK.get()));
+    result
+}

@@ -1,0 +1,109 @@
+//! Walks through the elements of a set.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::{Repr, Set, runs, too_large};
+use crate::control::spend;
+use crate::{Result, Value};
+
+/// The positions of the bits that are set, ascending.
+#[inline]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(bit)
+    })
+}
+
+/// Listed sets give their elements in ascending order. Symbolic ones produce them lazily, in a fixed order.
+pub struct Elements(Walk);
+
+enum Walk {
+    Bits(u64),
+    Range(std::ops::RangeInclusive<i64>),
+    Other(Box<dyn Iterator<Item = Value>>),
+}
+
+impl Elements {
+    pub(super) fn of(values: impl Iterator<Item = Value> + 'static) -> Self {
+        Self(Walk::Other(Box::new(values)))
+    }
+}
+
+impl Iterator for Elements {
+    type Item = Value;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        match &mut self.0 {
+            Walk::Bits(bits) => {
+                let bit = ones(*bits).next()?;
+                *bits &= *bits - 1;
+                Some(bit.into())
+            }
+            Walk::Range(range) => range.next().map(Value::Int),
+            Walk::Other(values) => values.next(),
+        }
+    }
+}
+
+impl Set {
+    /// A cut for an infinite set.
+    #[inline]
+    pub fn elements(&self) -> Result<Elements> {
+        match &self.0 {
+            Repr::Bits(bits) => Ok(Elements(Walk::Bits(*bits))),
+            _ => self.compound_elements(),
+        }
+    }
+
+    fn compound_elements(&self) -> Result<Elements> {
+        Ok(match self.0.clone() {
+            Repr::Bits(bits) => Elements(Walk::Bits(bits)),
+            Repr::Runs(runs) if !runs::is_bounded(&runs) => return Err(too_large()),
+            Repr::Runs(runs) if runs.len() == 1 => Elements(Walk::Range(runs[0].low..=runs[0].high)),
+            Repr::Runs(runs) => {
+                Elements::of((0..runs.len()).flat_map(move |at| runs[at].low..=runs[at].high).map(Value::Int))
+            }
+            Repr::Matrix(rows) => Elements::of(
+                (0..rows.len()).flat_map(move |at| ones(rows[at]).map(move |bit| Value::pair(at.into(), bit.into()))),
+            ),
+            Repr::Function(values) => {
+                let keys = values.header().domain.elements()?;
+                Elements::of(keys.enumerate().map(move |(at, key)| Value::pair(key, values[at].clone())))
+            }
+            Repr::Sorted(values) => Elements::of((0..values.len()).map(move |at| values[at].clone())),
+            Repr::Symbolic(_) => return self.symbolic_elements(),
+        })
+    }
+
+    /// All the elements, ascending. A cut if they do not fit in memory.
+    pub fn to_vec(&self) -> Result<Vec<Value>> {
+        let set = self.expanded()?;
+        spend(set.listed().filter(|&count| count <= Set::MAX_ELEMENTS).ok_or_else(too_large)?)?;
+        Ok(set.elements()?.collect())
+    }
+
+    /// The pairs of a relation, ascending.
+    pub fn pairs(&self) -> Result<Vec<(Value, Value)>> {
+        let set = self.expanded()?;
+        spend(set.listed().unwrap_or(0))?;
+        Ok(match &set.0 {
+            Repr::Matrix(rows) => {
+                (0..rows.len()).flat_map(|at| ones(rows[at]).map(move |bit| (at.into(), bit.into()))).collect()
+            }
+            Repr::Function(values) => values.header().domain.elements()?.zip(values.iter().cloned()).collect(),
+            Repr::Sorted(pairs) => pairs.iter().map(|pair| pair.as_pair().cloned()).try_collect()?,
+            _ => Vec::new(),
+        })
+    }
+
+    /// The set in a form that is not symbolic.
+    #[inline]
+    pub fn expanded(&self) -> Result<Cow<'_, Set>> {
+        if self.is_symbolic() { self.expansion().map(Cow::Owned) } else { Ok(Cow::Borrowed(self)) }
+    }
+}
