@@ -20,5 +20,10 @@ pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(DEEP_STACK / 2, DEEP_STACK, work)
 }
 
+/// Whether a recursion that the model controls must stop now.
+pub fn is_stack_low() -> bool {
+    stacker::remaining_stack().is_some_and(|left| left < DEEP_STACK / 8)
+}
+
 /// A thread with a stack of this size never has to switch stacks in [`with_deep_stack`].
 pub const DEEP_STACK: usize = 512 << 20;

@@ -1,0 +1,79 @@
+//! Writes the inferred types into the finished trees, and picks the meaning of `-` and `*`.
+
+use skep_syntax::Op;
+
+use super::checker::Checker;
+use crate::{Effect, Formula, Head, Machine, Statement, Type, Variable};
+
+impl Checker<'_> {
+    /// What nothing constrains, such as the elements of a lone `{}`, may as well be an integer.
+    fn finished(&self, ty: &Type) -> Type {
+        self.unifier.resolve(ty, Some(&Type::Integer))
+    }
+
+    pub fn finish_variables(&self, variables: &mut [Variable]) {
+        variables.iter_mut().for_each(|variable| variable.ty = self.finished(&variable.ty));
+    }
+
+    pub fn finish_formula(&mut self, formula: &mut Formula) {
+        formula.ty = self.finished(&formula.ty);
+        formula.operands.iter_mut().for_each(|operand| self.finish_formula(operand));
+        match (&mut formula.head, &formula.ty) {
+            (Head::Bind(_, variables), _) => self.finish_variables(variables),
+            (Head::Op(op @ Op::Multiply), Type::Set(_)) => *op = Op::Product,
+            (Head::Op(op @ Op::Subtract), Type::Set(_)) => *op = Op::Difference,
+            (Head::Op(Op::Subtract), ty) if !matches!(ty, Type::Integer | Type::Real) => {
+                self.error(
+                    formula.span,
+                    format!("`-` cannot take {}", self.describe(ty)),
+                    "it subtracts numbers or sets",
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn finish_statement(&mut self, statement: &mut Statement) {
+        if let Effect::Any(variables, ..) | Effect::Local(variables, _) = &mut statement.effect {
+            self.finish_variables(variables);
+        }
+        let (formulas, statements) = statement.parts_mut();
+        formulas.into_iter().for_each(|formula| self.finish_formula(formula));
+        statements.into_iter().for_each(|statement| self.finish_statement(statement));
+    }
+
+    pub fn finish_machine(&mut self, machine: &mut Machine) {
+        self.settle();
+        let parameters = machine.operations.iter().flat_map(|operation| &operation.parameters);
+        for variable in machine.constants.iter().chain(&machine.variables).chain(parameters) {
+            if self.unifier.is_open(&variable.ty) && !self.diagnostics.iter().any(|diagnostic| diagnostic.is_error()) {
+                let name = &variable.name;
+                self.error(
+                    variable.span,
+                    format!("the type of `{name}` is unknown"),
+                    format!("say which set it is in, as in `{name} : NAT`"),
+                );
+            }
+        }
+        self.finish_variables(&mut machine.constants);
+        self.finish_variables(&mut machine.variables);
+        machine.abstractions.iter_mut().for_each(|level| self.finish_variables(&mut level.variables));
+        let formulas = itertools::chain!(
+            &mut machine.properties,
+            &mut machine.invariant,
+            &mut machine.assertions,
+            &mut machine.goal,
+            &mut machine.scope,
+            machine.abstractions.iter_mut().flat_map(|level| &mut level.gluing),
+            machine.preferences.iter_mut().map(|(_, value)| value),
+            machine.carriers.iter_mut().flat_map(|carrier| &mut carrier.scope),
+        );
+        formulas.for_each(|formula| self.finish_formula(formula));
+        self.finish_statement(&mut machine.initialisation);
+        for operation in machine.operations.iter_mut().chain(&mut machine.routines) {
+            self.finish_variables(&mut operation.parameters);
+            self.finish_variables(&mut operation.outputs);
+            self.finish_statement(&mut operation.body);
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Merges a component with those that it sees, includes and refines.
+
+mod behaviour;
+mod statics;
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+use skep_syntax::tree::Link;
+use skep_syntax::{Diagnostic, FileId};
+
+use super::checker::{Checker, Entity, Names};
+use super::loader::Loaded;
+use crate::{Effect, Formula, Machine, Operation, Statement, Type, Variable, VariableId};
+
+/// One instance of a component. `a.M` and `b.M` are two.
+#[derive(Clone, Default)]
+struct Unit {
+    name: Arc<str>,
+    /// What its variables and operations are renamed with, such as `a.`.
+    prefix: String,
+    parameters: Vec<Variable>,
+    /// The sets and constants that it declares or can see.
+    statics: Names,
+    /// The variables that it declares or can see, by the names that it uses for them.
+    visible: IndexMap<Arc<str>, Variable>,
+    /// Variables of its abstractions that it does not keep.
+    dropped: IndexMap<VariableId, (Arc<str>, Variable)>,
+    variables: Vec<Variable>,
+    /// Variables that a refinement inherits without declaring them.
+    concrete: Vec<Arc<str>>,
+    invariant: Vec<Formula>,
+    assertions: Vec<Formula>,
+    initialisation: Option<Statement>,
+    /// Indices into the machine's routines.
+    operations: IndexMap<Arc<str>, usize>,
+    links: Vec<Linked>,
+}
+
+#[derive(Clone)]
+struct Linked {
+    link: Link,
+    unit: usize,
+    /// The prefix as the referring component writes it.
+    renaming: String,
+}
+
+impl Linked {
+    fn is_inclusion(&self) -> bool {
+        !matches!(self.link, Link::Sees | Link::Uses)
+    }
+}
+
+struct Flattener {
+    checker: Checker<'static>,
+    units: Vec<Unit>,
+    instances: FxHashMap<(FileId, String), usize>,
+    /// Sets and constants are shared between the instances of a component.
+    shared_sets: FxHashMap<FileId, Names>,
+    shared_constants: FxHashMap<FileId, Vec<Variable>>,
+}
+
+pub(super) fn flatten(main: &Loaded) -> (Machine, Vec<Diagnostic>) {
+    let mut flattener = Flattener {
+        checker: Checker::new(Machine::empty(main.component.name.text.clone())),
+        units: Vec::new(),
+        instances: FxHashMap::default(),
+        shared_sets: FxHashMap::default(),
+        shared_constants: FxHashMap::default(),
+    };
+    let root = flattener.instance(main, String::new(), false);
+    flattener.assemble(root);
+    flattener.special_definitions(main);
+    let mut checker = flattener.checker;
+    let carriers = checker.machine.carriers.clone();
+    let mut machine = std::mem::replace(&mut checker.machine, Machine { carriers, ..Machine::empty("") });
+    checker.finish_machine(&mut machine);
+    (machine, checker.diagnostics)
+}
+
+impl Flattener {
+    /// Builds an instance, once. If it is `included`, its includer gives its parameters their values.
+    fn instance(&mut self, loaded: &Loaded, prefix: String, included: bool) -> usize {
+        if let Some(&known) = self.instances.get(&(loaded.file, prefix.clone())) {
+            return known;
+        }
+        let mut unit = Unit { name: loaded.component.name.text.clone(), prefix, ..Unit::default() };
+        let references = loaded.component.clauses.references.iter().zip(&loaded.references);
+        let mut order: Vec<_> = references.enumerate().collect();
+        // An instance that is both included and seen must first be met as included.
+        order.sort_by_key(|(_, ((link, _), _))| matches!(link, Link::Sees | Link::Uses));
+        let mut links = Vec::new();
+        for (position, ((link, reference), target)) in order {
+            let name = &reference.name.text;
+            let mut linked =
+                Linked { link: *link, unit: 0, renaming: name[..name.rfind('.').map_or(0, |dot| dot + 1)].to_owned() };
+            let outer = if linked.is_inclusion() { &*unit.prefix } else { "" };
+            linked.unit = self.instance(target, format!("{outer}{}", linked.renaming), linked.is_inclusion());
+            links.push((position, linked));
+        }
+        links.sort_by_key(|(position, _)| *position);
+        unit.links = links.into_iter().map(|(_, linked)| linked).collect();
+        let abstraction = loaded.refines.as_ref().map(|refined| self.instance(refined, unit.prefix.clone(), included));
+        let abstraction = abstraction.map(|index| self.units[index].clone());
+
+        self.checker.definitions = loaded.definitions.clone();
+        self.statics(loaded, &mut unit, abstraction.as_ref(), included);
+        self.behaviour(&loaded.component.clauses, &mut unit, abstraction.as_ref());
+        self.checker.retry();
+        self.instances.insert((loaded.file, unit.prefix.clone()), self.units.len());
+        self.units.push(unit);
+        self.units.len() - 1
+    }
+
+    /// The units that run, each after those that it refers to.
+    fn running(&self, unit: usize, order: &mut IndexSet<usize>) {
+        if !order.contains(&unit) {
+            self.units[unit].links.iter().for_each(|linked| self.running(linked.unit, order));
+            order.insert(unit);
+        }
+    }
+
+    fn assemble(&mut self, root: usize) {
+        let mut order = IndexSet::new();
+        self.running(root, &mut order);
+        let machine = &mut self.checker.machine;
+        let units = || order.iter().map(|&index| &self.units[index]);
+        machine.variables = units().flat_map(|unit| unit.variables.clone()).collect();
+        machine.invariant = units().flat_map(|unit| unit.invariant.clone()).collect();
+        machine.assertions = units().flat_map(|unit| unit.assertions.clone()).collect();
+        let mut steps: Vec<_> = units().filter_map(|unit| unit.initialisation.clone()).collect();
+        if let Some(span) = steps.last().map(|step| step.span) {
+            machine.initialisation =
+                if steps.len() == 1 { steps.remove(0) } else { Statement { effect: Effect::Sequence(steps), span } };
+        }
+        let included =
+            |index| units().flat_map(|unit| &unit.links).any(|linked| linked.unit == index && linked.is_inclusion());
+        for unit in order.iter().rev().filter(|&&index| !included(index)).map(|&index| &self.units[index]) {
+            for (name, &routine) in &unit.operations {
+                let name = format!("{}{name}", unit.prefix).into();
+                machine.operations.push(Operation { name, ..machine.routines[routine].clone() });
+            }
+        }
+        let initialised = machine.initialisation.footprint(machine).may_write;
+        for variable in machine.variables.clone().iter().filter(|variable| !initialised.contains(&variable.id)) {
+            let name = &variable.name;
+            self.checker.error(
+                variable.span,
+                format!("`{name}` is never initialised"),
+                format!("add `{name} := …` to INITIALISATION"),
+            );
+        }
+    }
+
+    /// Reads `GOAL`, `SCOPE` and `SET_PREF_…`. A faulty one does not keep the model from loading.
+    fn special_definitions(&mut self, main: &Loaded) {
+        let checker = &mut self.checker;
+        checker.machine.definitions = main.definitions.values().cloned().collect();
+        let variables = checker
+            .machine
+            .variables
+            .iter()
+            .map(|variable| (variable.name.clone(), Entity::Constant(variable.clone())));
+        checker.globals.retain(|_, entity| matches!(entity, Entity::Term(_)));
+        checker.globals.extend(
+            checker
+                .machine
+                .constants
+                .iter()
+                .map(|constant| (constant.name.clone(), Entity::Constant(constant.clone())))
+                .chain(variables),
+        );
+        for (name, definition) in &main.definitions {
+            let preference = name.strip_prefix("SET_PREF_");
+            let Some(body) = definition.formula.as_ref().filter(|_| definition.parameters.is_empty()) else { continue };
+            if preference.is_none() && !["GOAL", "SCOPE"].contains(&&**name) {
+                continue;
+            }
+            let before = checker.diagnostics.len();
+            let ty = if preference.is_some() { checker.unifier.fresh() } else { Type::Predicate };
+            let formula = checker.expect(body, &ty, None);
+            if let Some(error) = checker.diagnostics.split_off(before).into_iter().next() {
+                let warning = Diagnostic::warning(error.span, format!("`{name}` is ignored: {}", error.message));
+                checker.diagnostics.push(Diagnostic { hint: error.hint, ..warning });
+                continue;
+            }
+            match preference {
+                Some(preference) => checker.machine.preferences.push((preference.into(), formula)),
+                None if &**name == "GOAL" => checker.machine.goal = Some(formula),
+                None => checker.machine.scope = Some(formula),
+            }
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Types predicates and expressions, expanding definitions on the way.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use skep_syntax::tree::{Definition, Expr, ExprKind, Name};
+use skep_syntax::{Binder, Op, Span};
+
+use super::checker::{Checker, Entity, Env, PRELUDE, Pending, argument};
+use super::signature::{Signature, of_operator};
+use crate::{Builtin, Formula, Head, Type, Variable};
+
+pub(super) fn prelude_definition(name: &str, arity: usize) -> Option<&'static Definition> {
+    PRELUDE.iter().find(|definition| &*definition.name.text == name && definition.parameters.len() == arity)
+}
+
+impl Checker<'_> {
+    pub fn expect(&mut self, expr: &Expr, expected: &Type, env: Env) -> Formula {
+        let formula = self.formula(expr, env);
+        self.fit(&formula, expected, expr.span);
+        formula
+    }
+
+    fn fit(&mut self, formula: &Formula, expected: &Type, span: Span) {
+        let is_placeholder = formula.op() == Some(Op::True) && formula.ty != Type::Predicate;
+        if !is_placeholder {
+            self.require(expected, &formula.ty, span);
+        }
+    }
+
+    pub fn predicate(&mut self, expr: &Expr, env: Env) -> Formula {
+        self.expect(expr, &Type::Predicate, env)
+    }
+
+    pub fn expression(&mut self, expr: &Expr, env: Env) -> Formula {
+        let any = self.unifier.fresh();
+        self.expect(expr, &any, env)
+    }
+
+    pub fn formula(&mut self, expr: &Expr, env: Env) -> Formula {
+        let span = self.prelude_call.unwrap_or(expr.span);
+        let mut formula =
+            self.nested(span, |checker| checker.unannotated(expr, span, env)).unwrap_or_else(|| self.placeholder(span));
+        formula.note = expr.note.clone().or(formula.note);
+        formula
+    }
+
+    fn unannotated(&mut self, expr: &Expr, span: Span, env: Env) -> Formula {
+        let literal = |head, ty| Formula::new(head, Vec::new(), ty, span);
+        match &expr.kind {
+            ExprKind::Integer(integer) => Formula::integer(integer.clone(), span),
+            ExprKind::Real(real) => literal(Head::Real(*real), Type::Real),
+            ExprKind::Text(text) => literal(Head::Text(text.clone()), Type::Text),
+            ExprKind::Name(name) => self.name(name, span, env),
+            ExprKind::Previous(name) => match self.lookup(&format!("{}$0", super::checker::actual_name(name, env))) {
+                Some(entity) => Formula { span, ..entity.formula() },
+                None => self.invalid(
+                    span,
+                    format!("`{name}$0` has no meaning here"),
+                    "`x$0` is the old value of `x` inside `x : (…)`",
+                ),
+            },
+            ExprKind::Op(op, operands) => self.operation(*op, operands, span, env),
+            ExprKind::Call(callee, arguments) => self.call(callee, arguments, span, env),
+            ExprKind::Bind(binder, names, parts) => self.binder(*binder, names, parts, span, env),
+            ExprKind::Fields(op, fields) => self.record(*op, fields, span, env),
+            ExprKind::Field(record, name) => {
+                let record = self.expression(record, env);
+                self.field(record, &name.text, span)
+            }
+            ExprKind::Substituted(values, predicate) => {
+                let mut terms = Vec::new();
+                for (name, value) in values {
+                    terms.push((name.text.clone(), Entity::Term(self.expression(value, env))));
+                }
+                self.with_entities(terms, |checker| checker.predicate(predicate, env))
+            }
+        }
+    }
+
+    pub fn field(&mut self, record: Formula, name: &Arc<str>, span: Span) -> Formula {
+        let value = self.unifier.fresh();
+        self.decide(Pending::Field { record: record.ty.clone(), name: name.clone(), value: value.clone() }, span);
+        Formula::new(Head::Field(name.clone()), vec![record], value, span)
+    }
+
+    fn name(&mut self, name: &Arc<str>, span: Span, env: Env) -> Formula {
+        if let Some((argument, caller)) = argument(name, env) {
+            return self.formula(argument, caller);
+        }
+        if let Some(definition) = self.definition(name) {
+            return self.expand(&definition, &[], span, env);
+        }
+        let literal = || self.literals.and_then(|literals| literals(name));
+        if let Some(formula) = self.lookup(name).map(Entity::formula).or_else(literal) {
+            return Formula { span, ..formula };
+        }
+        if let Some(formula) = self.library(name, &[], span, env) {
+            return formula;
+        }
+        let variable = Variable::new(name.clone(), self.unifier.fresh(), span);
+        if let Some(unknowns) = &mut self.unknowns {
+            unknowns.push(variable.clone());
+            self.globals.insert(name.clone(), Entity::Constant(variable.clone()));
+            return variable.formula();
+        }
+        self.unknown(name, span)
+    }
+
+    pub fn unknown(&mut self, name: &str, span: Span) -> Formula {
+        let known = self.locals.iter().map(|(name, _)| name).chain(self.globals.keys()).chain(self.definitions.keys());
+        let hint = match name {
+            "true" | "false" | "True" | "False" => Some(format!("write `{}`", name.to_uppercase())),
+            _ => Self::suggestion(name, known),
+        };
+        let declare = "declare it in SETS, CONSTANTS or VARIABLES; PROPERTIES cannot use variables";
+        self.invalid(span, format!("unknown name `{name}`"), hint.unwrap_or(declare.into()))
+    }
+
+    pub fn is_external(&self, name: &str) -> bool {
+        let declared = |kind| self.definitions.contains_key(&*format!("EXTERNAL_{kind}_{name}"));
+        ["FUNCTION", "PREDICATE", "SUBSTITUTION"].into_iter().any(declared)
+    }
+
+    fn expand(&mut self, definition: &Definition, arguments: &[Expr], span: Span, env: Env) -> Formula {
+        let name = &definition.name.text;
+        // The body of an external function is a dummy, so using it would give wrong results.
+        if self.is_external(name) {
+            return self.library(name, arguments, span, env).unwrap_or_else(|| {
+                let is_predicate = self.definitions.contains_key(&*format!("EXTERNAL_PREDICATE_{name}"));
+                let ty = if is_predicate { Type::Predicate } else { self.unifier.fresh() };
+                let operands = arguments.iter().map(|argument| self.formula(argument, env)).collect();
+                Formula::new(Head::Unavailable(name.clone()), operands, ty, span)
+            });
+        }
+        let Some(body) = &definition.formula else {
+            return self.invalid(
+                span,
+                format!("`{name}` is a substitution, not a formula"),
+                "use it in an operation's body",
+            );
+        };
+        match self.expansion(definition, arguments, span, env) {
+            Some(expansion) => self.formula(body, Some(&expansion)),
+            None => self.placeholder(span),
+        }
+    }
+
+    fn library(&mut self, name: &str, arguments: &[Expr], span: Span, env: Env) -> Option<Formula> {
+        if let Some(builtin) = Builtin::named(name).filter(|_| !arguments.is_empty()) {
+            let signature = Signature::instantiate(builtin.signature(), &mut self.unifier);
+            if !self.has_arity(name, signature.operands.len(), arguments.len(), span) {
+                return Some(self.placeholder(span));
+            }
+            let operands =
+                arguments.iter().zip(&signature.operands).map(|(argument, ty)| self.expect(argument, ty, env));
+            return Some(Formula::new(Head::Library(builtin), operands.collect(), signature.result, span));
+        }
+        let definition = prelude_definition(name, arguments.len())?;
+        let body = definition.formula.as_ref()?;
+        let mut terms = Vec::new();
+        for (parameter, argument) in definition.parameters.iter().zip(arguments) {
+            terms.push((parameter.text.clone(), Entity::Term(self.expression(argument, env))));
+        }
+        let outer = (std::mem::replace(&mut self.locals, terms), self.prelude_call.replace(span));
+        let formula = self.formula(body, None);
+        (self.locals, self.prelude_call) = outer;
+        Some(formula)
+    }
+
+    fn call(&mut self, callee: &Expr, arguments: &[Expr], span: Span, env: Env) -> Formula {
+        if let ExprKind::Name(name) = &callee.kind
+            && argument(name, env).is_none()
+        {
+            match self.definition(name) {
+                Some(definition) if !definition.parameters.is_empty() => {
+                    return self.expand(&definition, arguments, span, env);
+                }
+                None if self.lookup(name).is_none()
+                    && let Some(call) = self.library(name, arguments, span, env) =>
+                {
+                    return call;
+                }
+                _ => {}
+            }
+        }
+        let function = self.formula(callee, env);
+        let argument = self.tuple(arguments, env);
+        self.apply(Op::Apply, vec![function, argument], span)
+    }
+
+    pub fn tuple(&mut self, parts: &[Expr], env: Env) -> Formula {
+        Formula::tuple(parts.iter().map(|part| self.expression(part, env)))
+    }
+
+    fn operation(&mut self, op: Op, operands: &[Expr], span: Span, env: Env) -> Formula {
+        if matches!(op, Op::Left | Op::Right) && operands.len() != 1 || op == Op::Partition && operands.is_empty() {
+            let name = op.spellings()[0];
+            let projection = self.library(name, operands, span, env);
+            return projection.unwrap_or_else(|| {
+                self.invalid(span, format!("`{name}` has the wrong number of arguments"), "give it two sets")
+            });
+        }
+        let mut operands = operands.iter().map(|operand| self.formula(operand, env)).collect_vec();
+        let is_text = |formula: &Formula| *self.unifier.head(&formula.ty) == Type::Text;
+        let (builtin, ty) = match op {
+            Op::Concatenate if operands.iter().any(is_text) => (Builtin::StringAppend, Type::Text),
+            Op::Size if operands.iter().any(is_text) => (Builtin::StringLength, Type::Integer),
+            Op::BackwardCompose => {
+                operands.reverse();
+                return self.apply(Op::Compose, operands, span);
+            }
+            Op::Typed => return self.apply(op, operands, span).operands.remove(0),
+            _ => return self.apply(op, operands, span),
+        };
+        operands.iter().for_each(|operand| self.fit(operand, &Type::Text, operand.span));
+        Formula::new(Head::Library(builtin), operands, ty, span)
+    }
+
+    /// Checks typed operands against an operator's signature.
+    pub fn apply(&mut self, op: Op, operands: Vec<Formula>, span: Span) -> Formula {
+        let text = match op {
+            Op::If if operands[1].ty == Type::Predicate => "p>p",
+            Op::Power if *self.unifier.head(&operands[1].ty) == Type::Real => "r>r",
+            _ => of_operator(op),
+        };
+        let signature = Signature::instantiate(text, &mut self.unifier);
+        // Checking the set first makes `x : S` blame `x`, and checking the function first makes `f(x)` do so.
+        for (index, operand) in
+            operands.iter().enumerate().sorted_by_key(|(index, _)| matches!(op, Op::In | Op::NotIn) && *index == 0)
+        {
+            // A term from a definition is blamed where it is used.
+            let inside = operand.span.file == span.file && span.to(operand.span) == span;
+            self.fit(operand, signature.operand(index), if inside { operand.span } else { span });
+        }
+        if op == Op::Multiply {
+            let types = [signature.operand(0).clone(), signature.operand(1).clone(), signature.result.clone()];
+            self.decide(Pending::Times(types), span);
+        }
+        if let Some(number) = signature.number {
+            self.decide(Pending::Number(number), span);
+        }
+        Formula::new(Head::Op(op), operands, signature.result, span)
+    }
+
+    fn binder(&mut self, binder: Binder, names: &[Name], parts: &[Expr], span: Span, env: Env) -> Formula {
+        let variables = self.variables(names, env);
+        let mut operands = self.with(&variables, Entity::Constant, |checker| {
+            let constraint = checker.predicate(&parts[0], env);
+            let body = parts.get(1).map(|body| {
+                if binder == Binder::Let { checker.formula(body, env) } else { checker.expression(body, env) }
+            });
+            [constraint].into_iter().chain(body).collect_vec()
+        });
+        let tuple = Formula::tuple(variables.iter().map(Variable::formula)).ty;
+        let body = operands[operands.len() - 1].ty.clone();
+        let ty = match binder {
+            Binder::ForAll if operands[0].op() == Some(Op::Implies) => {
+                operands = operands.remove(0).operands;
+                Type::Predicate
+            }
+            Binder::ForAll => {
+                operands.insert(0, Formula { span, ..Formula::predicate(Op::True, []) });
+                Type::Predicate
+            }
+            Binder::Exists | Binder::Let => body,
+            Binder::Comprehension => Type::set(tuple),
+            Binder::Collect => Type::set(body),
+            Binder::Lambda => Type::relation(tuple, body),
+            Binder::Sum | Binder::Product => {
+                self.decide(Pending::Number(body.clone()), span);
+                body
+            }
+            Binder::Union | Binder::Intersection => {
+                let set = Type::set(self.unifier.fresh());
+                self.require(&set, &body, parts[1].span);
+                body
+            }
+        };
+        Formula::new(Head::Bind(binder, variables), operands, ty, span)
+    }
+
+    fn record(&mut self, op: Op, fields: &[(Name, Expr)], span: Span, env: Env) -> Formula {
+        if let Some((twice, _)) = fields.iter().duplicates_by(|(name, _)| &name.text).next() {
+            self.declared_twice(twice);
+        }
+        let lift = |ty| if op == Op::Records { Type::set(ty) } else { ty };
+        let (mut types, mut operands) = (Vec::new(), Vec::new());
+        for (name, value) in fields.iter().sorted_by_key(|(name, _)| &name.text) {
+            let ty = self.unifier.fresh();
+            operands.push(self.expect(value, &lift(ty.clone()), env));
+            types.push((name.text.clone(), ty));
+        }
+        Formula::new(Head::Op(op), operands, lift(Type::Record(types.into())), span)
+    }
+}

@@ -1,0 +1,181 @@
+//! Finds and parses the files of a model.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use skep_syntax::tree::{Component, Definition, Definitions, Reference};
+use skep_syntax::{Diagnostic, FileId, Source, Span, parse_component, parse_definition_file};
+
+use crate::library::is_standard_file;
+use crate::{Files, Report};
+
+const EXTENSIONS: [&str; 4] = ["ref", "mch", "sys", "imp"];
+
+const OTHER_NOTATIONS: [(&str, &[&str]); 6] = [
+    ("Event-B", &["eventb", "bum", "buc", "bcm", "bcc"]),
+    ("a rules machine", &["rmch"]),
+    ("TLA+", &["tla"]),
+    ("Z", &["tex", "zed", "fuzz"]),
+    ("CSP", &["csp", "cspm"]),
+    ("Alloy", &["als"]),
+];
+
+/// A parsed component with the components that it names.
+pub(super) struct Loaded {
+    pub file: FileId,
+    pub component: Component,
+    pub definitions: IndexMap<Arc<str>, Arc<Definition>>,
+    pub refines: Option<Rc<Loaded>>,
+    /// In the order of the component's references.
+    pub references: Vec<Rc<Loaded>>,
+}
+
+pub(super) struct Loader<'a> {
+    files: &'a dyn Files,
+    pub report: Report,
+    loaded: FxHashMap<PathBuf, Option<Rc<Loaded>>>,
+    /// The files being loaded, to detect cycles.
+    open: Vec<PathBuf>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self { files, report: Report::default(), loaded: FxHashMap::default(), open: Vec::new() }
+    }
+
+    pub fn main(&mut self, path: &Path) -> Option<Rc<Loaded>> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if let Some((notation, _)) = OTHER_NOTATIONS.iter().find(|(_, extensions)| extensions.contains(&&*extension)) {
+            let error = Diagnostic::error(None, format!("`{}` is {notation}, which is not supported", path.display()));
+            return self.fail(error.hint("Skep opens classical B: .mch, .ref, .imp and .sys files"));
+        }
+        match self.files.read(path) {
+            Ok(bytes) => self.component(path.to_owned(), &bytes),
+            Err(error) => self.fail(Diagnostic::error(None, format!("cannot read `{}`: {error}", path.display()))),
+        }
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.report.diagnostics.push(error);
+        None
+    }
+
+    fn parse<T>(
+        &mut self,
+        path: &Path,
+        bytes: &[u8],
+        parse: fn(FileId, &str) -> Result<T, Vec<Diagnostic>>,
+    ) -> Option<(FileId, T)> {
+        let sources = &mut self.report.sources;
+        let file = sources.find(path).unwrap_or_else(|| sources.add(Source::decode(path, bytes)));
+        let tree = parse(file, &sources[file].text).map_err(|errors| self.report.diagnostics.extend(errors));
+        Some((file, tree.ok()?))
+    }
+
+    fn component(&mut self, path: PathBuf, bytes: &[u8]) -> Option<Rc<Loaded>> {
+        if let Some(known) = self.loaded.get(&path) {
+            return known.clone();
+        }
+        self.open.push(path.clone());
+        let loaded = self.parse(&path, bytes, parse_component).and_then(|(file, tree)| self.link(&path, file, tree));
+        self.open.pop();
+        self.loaded.insert(path, loaded.clone());
+        loaded
+    }
+
+    fn link(&mut self, path: &Path, file: FileId, mut component: Component) -> Option<Rc<Loaded>> {
+        let clauses = &mut component.clauses;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let depth = clauses.package.as_ref().map_or(0, |package| package.split('.').count());
+        let root = (0..depth).fold(folder.to_owned(), |root, _| root.join(".."));
+        let imported = clauses.imported_packages.iter().map(|package| root.join(package.replace('.', "/")));
+        let folders: Vec<_> = std::iter::once(folder.to_owned()).chain(imported).collect();
+
+        let mut definitions = IndexMap::new();
+        let defined = self.definitions(std::mem::take(&mut clauses.definitions), &folders, &mut definitions);
+        let refines = clauses.refines.as_ref().map(|reference| self.referenced(reference, &folders));
+        let references: Vec<_> = clauses.references.iter().map(|(_, to)| self.referenced(to, &folders)).collect();
+        defined?;
+        let refines = if let Some(loaded) = refines { Some(loaded?) } else { None };
+        let references = references.into_iter().collect::<Option<_>>()?;
+        Some(Rc::new(Loaded { file, component, definitions, refines, references }))
+    }
+
+    /// The first of the paths that exists, or `Some(None)` if none does.
+    fn first_file(&mut self, paths: impl Iterator<Item = PathBuf>, span: Span) -> Option<Option<(PathBuf, Vec<u8>)>> {
+        let mut cyclic = None;
+        for path in paths {
+            match self.files.read(&path) {
+                // A refinement may share its name with the machine that it refines.
+                Ok(_) if self.open.contains(&path) || self.open.len() > skep_syntax::MAX_NESTING => cyclic = Some(path),
+                Ok(bytes) => return Some(Some((path, bytes))),
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => {
+                    return self.fail(Diagnostic::error(span, format!("cannot read `{}`: {error}", path.display())));
+                }
+            }
+        }
+        let Some(path) = cyclic else { return Some(None) };
+        let error = Diagnostic::error(span, format!("`{}` refers to itself through this", path.display()));
+        self.fail(error.hint("move what the files share into a third one"))
+    }
+
+    fn referenced(&mut self, reference: &Reference, folders: &[PathBuf]) -> Option<Rc<Loaded>> {
+        let span = reference.name.span;
+        let name = reference.name.text.rsplit('.').next().unwrap_or_default();
+        let names = match &reference.file {
+            Some(file) => vec![file.to_string()],
+            None => EXTENSIONS.map(|extension| format!("{name}.{extension}")).to_vec(),
+        };
+        let paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        match self.first_file(paths, span)? {
+            Some((path, bytes)) => self.component(path, &bytes),
+            None if is_standard_file(name) => self.component(name.into(), format!("MACHINE {name} END").as_bytes()),
+            None => {
+                let error = Diagnostic::error(span, format!("cannot find the machine `{name}`"));
+                self.fail(error.hint(format!("put `{name}.mch` in the same folder as this file")))
+            }
+        }
+    }
+
+    /// Adds the definitions of included files first, so that the including file overrides them.
+    fn definitions(
+        &mut self,
+        definitions: Definitions,
+        folders: &[PathBuf],
+        all: &mut IndexMap<Arc<str>, Arc<Definition>>,
+    ) -> Option<()> {
+        for file in definitions.files {
+            let Some((path, bytes)) =
+                self.first_file(folders.iter().map(|folder| folder.join(&*file.text)), file.span)?
+            else {
+                if is_standard_file(&file.text) {
+                    continue;
+                }
+                let error = Diagnostic::error(file.span, format!("cannot find the definition file `{}`", file.text));
+                return self.fail(error.hint("put it in the same folder as this file"));
+            };
+            let (_, nested) = self.parse(&path, &bytes, parse_definition_file)?;
+            let beside: Vec<_> = path.parent().map(Path::to_owned).into_iter().chain(folders.to_vec()).collect();
+            self.open.push(path);
+            let result = self.definitions(nested, &beside, all);
+            self.open.pop();
+            result?;
+        }
+        for definition in definitions.items {
+            let name = definition.name.clone();
+            if all
+                .insert(name.text.clone(), Arc::new(definition))
+                .is_some_and(|old| old.name.span.file == name.span.file && old.name.span != name.span)
+            {
+                let error = Diagnostic::error(name.span, format!("`{}` is defined twice", name.text));
+                return self.fail(error.hint("remove or rename one of the definitions"));
+            }
+        }
+        Some(())
+    }
+}

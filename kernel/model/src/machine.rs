@@ -1,0 +1,126 @@
+//! The flat machine that every later layer works on.
+
+use std::sync::Arc;
+
+use skep_syntax::Span;
+use skep_syntax::tree::Definition;
+
+use crate::{Effect, Formula, Statement, Variable};
+
+/// A main machine with everything that it sees, includes and refines merged in.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub name: Arc<str>,
+    pub carriers: Vec<Carrier>,
+    /// Machine parameters come in as constants.
+    pub constants: Vec<Variable>,
+    /// The conjuncts of CONSTRAINTS, PROPERTIES and VALUES.
+    pub properties: Vec<Formula>,
+    pub variables: Vec<Variable>,
+    pub invariant: Vec<Formula>,
+    pub assertions: Vec<Formula>,
+    pub initialisation: Statement,
+    /// The operations on offer.
+    pub operations: Vec<Operation>,
+    /// Every operation of every component, for calls.
+    pub routines: Vec<Operation>,
+    /// The refined machines, the most abstract first.
+    pub abstractions: Vec<Abstraction>,
+    pub goal: Option<Formula>,
+    /// States where this is false are left out of a search.
+    pub scope: Option<Formula>,
+    /// From `SET_PREF_` definitions, without that prefix.
+    pub preferences: Vec<(Arc<str>, Formula)>,
+    /// The main machine's definitions, which the user's own formulas may use.
+    pub definitions: Vec<Arc<Definition>>,
+}
+
+impl Machine {
+    pub fn empty(name: impl Into<Arc<str>>) -> Self {
+        Self {
+            name: name.into(),
+            carriers: Vec::new(),
+            constants: Vec::new(),
+            properties: Vec::new(),
+            variables: Vec::new(),
+            invariant: Vec::new(),
+            assertions: Vec::new(),
+            initialisation: Statement::skip(Span::default()),
+            operations: Vec::new(),
+            routines: Vec::new(),
+            abstractions: Vec::new(),
+            goal: None,
+            scope: None,
+            preferences: Vec::new(),
+            definitions: Vec::new(),
+        }
+    }
+
+    /// Whether a constants state lies between the root and the initial states.
+    pub fn has_set_up(&self) -> bool {
+        !self.constants.is_empty() || !self.properties.is_empty()
+    }
+
+    pub fn operation_ids(&self) -> impl Iterator<Item = OperationId> + use<> {
+        (0..self.operations.len()).map(OperationId)
+    }
+}
+
+/// A deferred or enumerated set.
+#[derive(Clone, Debug)]
+pub struct Carrier {
+    pub name: Arc<str>,
+    pub span: Span,
+    /// `None` for a deferred set.
+    pub elements: Option<Vec<Arc<str>>>,
+    /// From a `scope_` definition: a size, or an interval of that size.
+    pub scope: Option<Formula>,
+}
+
+/// An index into [`Machine::operations`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct OperationId(pub usize);
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    pub name: Arc<str>,
+    pub span: Span,
+    pub description: Option<Arc<str>>,
+    pub parameters: Vec<Variable>,
+    pub outputs: Vec<Variable>,
+    pub body: Statement,
+}
+
+/// An operation as "for some values that satisfy the guard, do the action".
+pub struct Guarded<'a> {
+    /// Those of the outermost `ANY`s.
+    pub locals: Vec<Variable>,
+    pub guard: Vec<Formula>,
+    pub action: &'a Statement,
+}
+
+impl Statement {
+    /// Splits off the outermost `PRE`, `SELECT` and `ANY`.
+    pub fn guarded(&self) -> Guarded<'_> {
+        let mut guarded = Guarded { locals: Vec::new(), guard: Vec::new(), action: self };
+        if let Effect::Precondition(condition, body) = &self.effect {
+            guarded.guard = condition.clone().into_conjuncts();
+            guarded.action = body;
+        }
+        while let Effect::Any(variables, condition, body) = &guarded.action.effect {
+            guarded.locals.extend_from_slice(variables);
+            guarded.guard.extend(condition.clone().into_conjuncts());
+            guarded.action = body;
+        }
+        guarded
+    }
+}
+
+/// What a refinement dropped from the machine that it refines.
+#[derive(Clone, Debug)]
+pub struct Abstraction {
+    pub name: Arc<str>,
+    pub variables: Vec<Variable>,
+    /// The refinement's invariant conjuncts that mention those variables. They are not checked.
+    pub gluing: Vec<Formula>,
+}
