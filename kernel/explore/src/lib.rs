@@ -1,1 +1,9 @@
+//! Walks through a machine's states: one step at a time for a user, or all of them in a search.
 
+mod animator;
+mod search;
+mod state;
+
+pub use animator::{Animator, Filter, Steps};
+pub use search::{Checks, Finding, FindingKind, Outcome, Progress, Search, Verdict};
+pub use state::{Stage, State, Step};

@@ -114,20 +114,24 @@ impl Set {
         }
     }
 
+    /// The values of a function at an interval of words, which lie side by side.
+    fn values_over(&self, interval: &Set) -> Option<&[Value]> {
+        let (Repr::Function(values), (low, high)) = (&self.0, interval.bounds()?) else { return None };
+        let position = |word| values.header().domain.position(&Value::Int(word));
+        let is_interval = interval.listed()? as u64 == high.abs_diff(low) + 1;
+        is_interval.then_some(&values[position(low)?..=position(high)?])
+    }
+
+    /// `min(r[S])` or `max(r[S])`, without sorting the image.
+    pub fn extreme_of_image(&self, set: &Set, end: Side) -> Result<Value> {
+        let Some(values) = self.values_over(set) else { return self.image(set)?.extreme(end) };
+        spend(values.len() / 8)?;
+        Ok(if end == Side::Left { values.iter().min() } else { values.iter().max() }.cloned().unwrap_or_default())
+    }
+
     fn compound_image(&self, set: &Set) -> Result<Set> {
-        match &self.0 {
-            Repr::Function(values) if let Some(spans) = set.spans() => {
-                let mut image = Vec::new();
-                for (low, high) in values.header().domain.intersection(set)?.spans().unwrap_or(spans) {
-                    let position = |word| values.header().domain.position(&Value::Int(word));
-                    match position(low).zip(position(high)) {
-                        Some((first, last)) => image.extend_from_slice(&values[first..=last]),
-                        None => return self.restrict(Side::Left, set, true)?.range_of(),
-                    }
-                }
-                spend(image.len())?;
-                Ok(Set::from_values(image))
-            }
+        match self.values_over(set) {
+            Some(values) => spend(values.len()).map(|()| Set::from_values(values.to_vec())),
             _ if set.is_listable() && set.estimate() < self.estimate() => {
                 let images: Vec<_> = set.elements()?.map(|left| self.image_of(&left).map(Value::Set)).try_collect()?;
                 spend(images.len())?;

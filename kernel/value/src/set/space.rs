@@ -91,8 +91,8 @@ impl Form {
 }
 
 impl Set {
-    /// `self : from arrow to`
-    pub fn is_relation(&self, from: &Set, arrow: Arrow, to: &Set) -> Result<bool> {
+    /// `self : from arrow to`, where no `to` means that any range fits.
+    pub fn is_relation(&self, from: &Set, arrow: Arrow, to: Option<&Set>) -> Result<bool> {
         if arrow.functional && !self.is_function()? {
             return Ok(false);
         }
@@ -100,10 +100,11 @@ impl Set {
         if !(if arrow.total { domain.equals(from)? } else { domain.is_subset(from)? }) {
             return Ok(false);
         }
-        let range_fits = match &self.0 {
-            _ if arrow.surjective => self.range_of()?.equals(to)?,
-            Repr::Function(values) => all(values.iter(), |value| to.contains(value))?,
-            _ => self.range_is_within(to)?,
+        let range_fits = match (&self.0, to) {
+            (_, None) => true,
+            (_, Some(to)) if arrow.surjective => self.range_of()?.equals(to)?,
+            (Repr::Function(values), Some(to)) => all(values.iter(), |value| to.contains(value))?,
+            (_, Some(to)) => self.range_is_within(to)?,
         };
         Ok(range_fits && (!arrow.injective || self.is_injective()?))
     }

@@ -201,11 +201,11 @@ impl Set {
             }
             Form::Product(a, b) => a.contains(&pair()?.0)? && b.contains(&pair()?.1)?,
             Form::Records(sets) => all(sets.iter().zip(value.as_record()?), |(set, field)| set.contains(field))?,
-            Form::Relations(from, arrow, to) => set()?.is_relation(from, *arrow, to)?,
+            Form::Relations(from, arrow, to) => set()?.is_relation(from, *arrow, Some(to))?,
             Form::Sequences { base, filled, injective, onto } => match set()?.sequence_length()? {
                 Some(length) if length >= usize::from(*filled) => {
                     let arrow = Arrow { functional: true, total: true, injective: *injective, surjective: *onto };
-                    set()?.is_relation(&Set::range(1, length as i64), arrow, base)?
+                    set()?.is_relation(&Set::range(1, length as i64), arrow, Some(base))?
                 }
                 _ => false,
             },

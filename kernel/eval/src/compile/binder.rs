@@ -1,0 +1,233 @@
+//! Quantifiers, comprehensions, lambdas and the other binders.
+
+use skep_model::{Formula, Variable};
+use skep_syntax::{Binder, Op};
+use skep_value::number::{Add, Arithmetic, Multiply};
+use skep_value::{Fault, Result, Set, Value};
+
+use super::{Compiler, Operand, ids};
+use crate::frame::{Code, Flow, Frame, Next};
+use crate::solve::{Mode, Solver};
+
+/// A comprehension with more elements than this stays symbolic until something needs them all.
+const MAX_EAGER: usize = 1 << 21;
+
+pub(super) fn tuple_of(variables: &[Variable]) -> Formula {
+    Formula::tuple(variables.iter().map(Variable::formula))
+}
+
+/// The bound names of a set binder, its constraint, and the element that each solution gives.
+pub(super) fn as_collection(formula: &Formula) -> Option<(&[Variable], &Formula, Formula)> {
+    let skep_model::Head::Bind(binder, variables) = &formula.head else { return None };
+    let element = match binder {
+        Binder::Comprehension => tuple_of(variables),
+        Binder::Lambda => Formula::pair(tuple_of(variables), formula.operands[1].clone()),
+        Binder::Collect => formula.operands[1].clone(),
+        _ => return None,
+    };
+    Some((variables, &formula.operands[0], element))
+}
+
+/// Gathers a value, or the two sides of a pair, for every solution.
+pub(super) struct Collector {
+    solver: Solver,
+    left: Operand,
+    right: Option<Operand>,
+}
+
+impl Collector {
+    fn each(&self, frame: &mut Frame, next: Next) -> Result<()> {
+        self.solver.solve(frame, Mode::Exact, next)?.into_result()
+    }
+
+    pub fn set(&self, frame: &mut Frame, limit: usize) -> Result<Set> {
+        let room =
+            |count| if count <= limit { Ok(Flow::Continue) } else { Err(Fault::cut("this set is too large to list")) };
+        let Some(right) = &self.right else {
+            let (mut bits, mut values) = (0, Vec::new());
+            self.each(frame, &mut |frame| {
+                match self.left.stored(frame)? {
+                    value if let Some(bit) = value.as_bit() => bits |= 1 << bit,
+                    value => values.push(value),
+                }
+                room(values.len())
+            })?;
+            if values.is_empty() {
+                return Ok(Set::from_bits(bits));
+            }
+            values.extend(skep_value::ones(bits).map(Value::from));
+            return Ok(Set::from_values(values));
+        };
+        let mut pairs = Vec::new();
+        self.each(frame, &mut |frame| {
+            pairs.push((self.left.stored(frame)?, right.stored(frame)?));
+            room(pairs.len())
+        })?;
+        Ok(Set::from_pairs(pairs))
+    }
+
+    /// One value for each solution, equal ones included.
+    fn values(&self, frame: &mut Frame) -> Result<Vec<Value>> {
+        if self.right.is_some() {
+            return Ok(self.set(frame, Set::MAX_ELEMENTS)?.pairs()?.into_iter().map(|(_, value)| value).collect());
+        }
+        let mut values = Vec::new();
+        self.each(frame, &mut |frame| {
+            values.push(self.left.value(frame)?);
+            Ok(Flow::Continue)
+        })?;
+        Ok(values)
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn quantifier(&mut self, binder: Binder, variables: &[Variable], parts: &[Formula]) -> Code<bool> {
+        let conjuncts = parts[0].conjuncts().into_iter().cloned().collect();
+        let (solver, body) = self.scoped(ids(variables), |compiler| {
+            compiler.solver(variables, conjuncts, |compiler| parts.get(1).map(|body| compiler.predicate(body)))
+        });
+        Box::new(move |frame| {
+            let mut decided = false;
+            let gaps = solver.solve(frame, Mode::Windowed, &mut |frame| {
+                decided = body.as_ref().map_or(Ok(true), |body| body(frame).map(|holds| !holds))?;
+                Ok(if decided { Flow::Stop } else { Flow::Continue })
+            })?;
+            if decided { Ok(binder == Binder::Exists) } else { gaps.into_result().map(|()| binder == Binder::ForAll) }
+        })
+    }
+
+    pub(super) fn collector(
+        &mut self,
+        variables: &[Variable],
+        conjuncts: Vec<Formula>,
+        element: &Formula,
+    ) -> Collector {
+        let (solver, (left, right)) = self.scoped(ids(variables), |compiler| {
+            compiler.solver(variables, conjuncts, |compiler| match element.shape() {
+                Some((Op::Pair, [left, right])) => (compiler.operand(left), Some(compiler.operand(right))),
+                _ => (compiler.operand(element), None),
+            })
+        });
+        Collector { solver, left, right }
+    }
+
+    pub(super) fn binder(&mut self, binder: Binder, variables: &[Variable], formula: &Formula) -> Code<Value> {
+        let (span, conjuncts) = (formula.span, formula.operands[0].clone().into_conjuncts());
+        if let Some((_, _, element)) = as_collection(formula) {
+            let symbolic = self.rule(formula, None);
+            let is_recursive = self.recursive.is_some_and(|id| formula.mentions(id));
+            if is_recursive || formula.note.as_ref().is_some_and(|note| note.symbolic) && !self.is_mask(&formula.ty) {
+                return symbolic;
+            }
+            let collector = self.collector(variables, conjuncts, &element);
+            return Box::new(move |frame| match collector.set(frame, MAX_EAGER) {
+                Err(fault) if fault.is_cut() => symbolic(frame),
+                set => set.map(Value::Set),
+            });
+        }
+        let body = &formula.operands[1];
+        let mut collector = self.collector(variables, conjuncts.clone(), body);
+        if collector.solver.may_repeat() && matches!(binder, Binder::Sum | Binder::Product) {
+            collector = self.collector(variables, conjuncts, &Formula::pair(tuple_of(variables), body.clone()));
+        }
+        let unit = |word: i64| {
+            if formula.ty == skep_model::Type::Real { Value::real(word as f64) } else { Ok(Value::Int(word)) }
+        };
+        let (zero, one) = (unit(0), unit(1));
+        Box::new(move |frame| {
+            let values = collector.values(frame)?;
+            let result = match binder {
+                Binder::Sum => values.iter().try_fold(zero.clone()?, |sum, value| Add::values(&sum, value)),
+                Binder::Product => {
+                    values.iter().try_fold(one.clone()?, |product, value| Multiply::values(&product, value))
+                }
+                Binder::Union => Set::union_of(&values).map(Value::Set),
+                _ => Set::intersection_of(&values).map(Value::Set),
+            };
+            result.map_err(|fault| fault.at(span))
+        })
+    }
+
+    /// `LET`: the body at the one solution.
+    pub(super) fn local_definition(&mut self, variables: &[Variable], formula: &Formula) -> Code<Value> {
+        let missing = Fault::undefined("this LET gives its names no values").at(formula.span);
+        let code = self.first_solution(variables, formula.operands[0].clone().into_conjuncts(), &formula.operands[1]);
+        Box::new(move |frame| code(frame)?.ok_or_else(|| missing.clone()))
+    }
+
+    pub(super) fn first_solution(
+        &mut self,
+        variables: &[Variable],
+        conjuncts: Vec<Formula>,
+        body: &Formula,
+    ) -> Code<Option<Value>> {
+        let (solver, body) = self.scoped(ids(variables), |compiler| {
+            compiler.solver(variables, conjuncts, |compiler| compiler.operand(body))
+        });
+        Box::new(move |frame| {
+            let mut result = None;
+            let gaps = solver.solve(frame, Mode::Windowed, &mut |frame| {
+                result = Some(body.value(frame)?);
+                Ok(Flow::Stop)
+            })?;
+            if result.is_none() { gaps.into_result().map(|()| None) } else { Ok(result) }
+        })
+    }
+
+    /// Evaluates `value` once, and compiles `inner` with a name for it.
+    fn naming<T: 'static>(
+        &mut self,
+        value: &Formula,
+        inner: impl FnOnce(&mut Self, Formula) -> Code<T>,
+    ) -> (usize, Code<T>) {
+        let name = Variable::new("value", value.ty.clone(), value.span);
+        let value = self.operand(value);
+        let slot = self.bind(name.id);
+        let code = inner(self, name.formula());
+        (
+            slot,
+            Box::new(move |frame| {
+                frame.slots[slot] = value.stored(frame)?;
+                code(frame)
+            }),
+        )
+    }
+
+    /// `(%x.(P | E))(a)`, without building the function.
+    pub(super) fn beta_reduction(&mut self, formula: &Formula) -> Code<Value> {
+        let apply = self.application(formula);
+        let (slot, code) =
+            self.naming(&formula.operands[1], |compiler, argument| compiler.applied(&formula.operands[0], argument));
+        Box::new(move |frame| code(frame)?.ok_or_else(|| apply.failure(&frame.slots[slot], false)))
+    }
+
+    /// The value of a lambda at an argument, if it has one there.
+    pub(super) fn applied(&mut self, lambda: &Formula, argument: Formula) -> Code<Option<Value>> {
+        let variables = as_collection(lambda).map_or(&[][..], |(variables, ..)| variables);
+        self.first_solution(
+            variables,
+            matching(tuple_of(variables), argument, &lambda.operands[0]),
+            &lambda.operands[1],
+        )
+    }
+
+    /// `x : {y | P}`, without building the set.
+    pub(super) fn satisfies(&mut self, element: &Formula, set: &Formula) -> Code<bool> {
+        let test = |compiler: &mut Self, value| {
+            let (variables, constraint, pattern) = as_collection(set).expect("the caller matched a set binder");
+            compiler.quantifier(
+                Binder::Exists,
+                variables,
+                &[Formula::conjunction(matching(pattern, value, constraint))],
+            )
+        };
+        self.naming(element, test).1
+    }
+}
+
+/// The conjuncts that say that `pattern` is `value` and the constraint holds.
+pub(super) fn matching(pattern: Formula, value: Formula, constraint: &Formula) -> Vec<Formula> {
+    let mut conjuncts = constraint.clone().into_conjuncts();
+    conjuncts.insert(0, Formula::predicate(Op::Equal, [pattern, value]));
+    conjuncts
+}

@@ -1,0 +1,108 @@
+//! The memory that compiled code runs on. Code is shared between threads; each has its own frame.
+
+use skep_value::{Fault, Result, Value};
+
+use crate::solve::Table;
+
+pub(crate) type Code<T> = Box<dyn Fn(&mut Frame) -> Result<T> + Send + Sync>;
+
+/// What to do with each solution or successor.
+pub(crate) type Next<'a> = &'a mut dyn FnMut(&mut Frame) -> Result<Flow>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Continue,
+    Stop,
+}
+
+/// The branches of an enumeration that gave no answer: one fault for each kind and place.
+#[derive(Clone, Debug, Default)]
+pub struct Gaps(pub Vec<Fault>);
+
+impl Gaps {
+    /// Keeps the fault, unless it is an interruption, which is passed on.
+    #[cold]
+    pub fn add(&mut self, fault: Fault) -> Result<()> {
+        let fault = fault.recoverable()?;
+        if !self.covers(&fault) {
+            self.0.push(fault);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn covers(&self, fault: &Fault) -> bool {
+        self.0.iter().any(|known| known.kind() == fault.kind() && known.span() == fault.span())
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Fails if there is a gap. An undefined term is certain, so it goes before a cut.
+    #[inline]
+    pub(crate) fn into_result(self) -> Result<()> {
+        if self.is_empty() { Ok(()) } else { self.0.into_iter().min_by_key(Fault::is_cut).map_or(Ok(()), Err) }
+    }
+}
+
+#[derive(Default)]
+pub struct Frame {
+    /// The state vector, then parameters, bound names and cached subterms.
+    pub slots: Vec<Value>,
+    /// A number that does not fit the word in which it is being returned.
+    pub(crate) spill: Value,
+    /// The old values of assigned slots, for backtracking.
+    pub(crate) trail: Vec<(usize, Value)>,
+    pub(crate) gaps: Gaps,
+    pub(crate) tables: Vec<Table>,
+}
+
+impl Frame {
+    pub fn new(state: Vec<Value>) -> Self {
+        Self { slots: state, ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn reserve(&mut self, slots: usize) {
+        if self.slots.len() < slots {
+            self.slots.resize(slots, Value::Unset);
+        }
+    }
+
+    /// Stores without a trail entry. Overwriting a word needs no drop, which is the common case.
+    #[inline]
+    pub fn set_word(&mut self, slot: usize, word: i64) {
+        match &mut self.slots[slot] {
+            Value::Int(old) => *old = word,
+            other => *other = Value::Int(word),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn assign(&mut self, slot: usize, value: Value) {
+        let old = std::mem::replace(&mut self.slots[slot], value);
+        self.trail.push((slot, old));
+    }
+
+    #[inline]
+    pub(crate) fn undo(&mut self, mark: usize) {
+        while self.trail.len() > mark
+            && let Some((slot, old)) = self.trail.pop()
+        {
+            match old {
+                Value::Int(word) => self.set_word(slot, word),
+                old => self.slots[slot] = old,
+            }
+        }
+    }
+
+    /// Runs one branch and takes back its assignments. A fault ends that branch alone.
+    #[inline]
+    pub(crate) fn branch(&mut self, run: impl FnOnce(&mut Frame) -> Result<Flow>) -> Result<Flow> {
+        let mark = self.trail.len();
+        let result = run(self);
+        self.undo(mark);
+        result.or_else(|fault| self.gaps.add(fault).map(|()| Flow::Continue))
+    }
+}

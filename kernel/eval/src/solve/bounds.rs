@@ -1,0 +1,306 @@
+//! Narrows the range of an integer by interval arithmetic on the comparisons that mention it.
+
+use indexmap::IndexSet;
+use skep_model::{Formula, Type, VariableId};
+use skep_syntax::Op;
+use skep_value::{Result, Set, Value};
+
+use super::candidates::{TYPICAL, Target};
+use super::normalise::converse;
+use crate::compile::{Compiler, Operand, Word};
+use crate::frame::Frame;
+
+/// Bounds at or beyond this magnitude mean "no bound".
+const INFINITE: i128 = 1 << 120;
+/// A cycle such as `x < y & y < x` narrows by one step a round, so the rounds need a limit.
+const MAX_ROUNDS: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Interval(i128, i128);
+
+const ANY: Interval = Interval(-INFINITE, INFINITE);
+
+fn is_infinite(bound: i128) -> bool {
+    bound.abs() >= INFINITE
+}
+
+impl Interval {
+    /// A bound that is too large to keep is weakened, never tightened.
+    fn new(low: i128, high: i128) -> Self {
+        Self(low.clamp(-INFINITE, INFINITE - 1), high.clamp(1 - INFINITE, INFINITE))
+    }
+
+    fn of_words((low, high): (i64, i64)) -> Self {
+        Self(
+            if low == i64::MIN { -INFINITE } else { low.into() },
+            if high == i64::MAX { INFINITE } else { high.into() },
+        )
+    }
+
+    fn is_empty(self) -> bool {
+        self.0 > self.1
+    }
+
+    fn meet(self, other: Self) -> Self {
+        Self(self.0.max(other.0), self.1.min(other.1))
+    }
+
+    fn plus(self, other: Self) -> Self {
+        let add = |a: i128, b: i128| {
+            if is_infinite(a) {
+                a
+            } else if is_infinite(b) {
+                b
+            } else {
+                a + b
+            }
+        };
+        Self::new(add(self.0, other.0), add(self.1, other.1))
+    }
+
+    fn negated(self) -> Self {
+        Self(-self.1, -self.0)
+    }
+
+    fn corners(self, other: Self, combine: impl Fn(i128, i128) -> Self) -> Self {
+        let corners =
+            [(self.0, other.0), (self.0, other.1), (self.1, other.0), (self.1, other.1)].map(|(a, b)| combine(a, b));
+        let hull = corners.into_iter().fold(corners[0], |hull, next| Self(hull.0.min(next.0), hull.1.max(next.1)));
+        Self::new(hull.0, hull.1)
+    }
+
+    fn times(self, other: Self) -> Self {
+        self.corners(other, |a, b| Self(a.saturating_mul(b), a.saturating_mul(b)))
+    }
+
+    /// Holds every quotient, however it is rounded.
+    fn over(self, divisor: Self) -> Self {
+        if divisor.0 <= 0 && divisor.1 >= 0 {
+            let reach = self.0.abs().max(self.1.abs());
+            return Self::new(-reach, reach);
+        }
+        self.corners(divisor, |a, b| match a / b {
+            _ if is_infinite(a) => Self(a * b.signum(), a * b.signum()),
+            quotient => Self(quotient, quotient),
+        })
+    }
+
+    /// The values that give a product in `self` with some value of `other`.
+    fn factor(self, other: Self) -> Self {
+        let has_zero = |interval: Self| interval.0 <= 0 && interval.1 >= 0;
+        if has_zero(self) && has_zero(other) { ANY } else { self.over(other) }
+    }
+}
+
+/// The parts of a term come before it.
+enum Term {
+    Known(Word),
+    Unknown(usize),
+    Add(usize, usize),
+    Subtract(usize, usize),
+    Multiply(usize, usize),
+    Square(usize),
+    Divide(usize, usize),
+    Modulo(usize),
+    Opaque(Interval),
+    /// Holds for the difference of the two sides, so it only passes an interval down.
+    Within(usize, Limit),
+}
+
+enum Limit {
+    Fixed(Interval),
+    Set(Operand),
+}
+
+pub(super) struct Bounds {
+    terms: Vec<Term>,
+    /// The first is the variable to be enumerated.
+    unknowns: IndexSet<VariableId>,
+}
+
+pub(super) fn is_arithmetic(conjunct: &Formula) -> bool {
+    matches!(conjunct.shape(), Some((op, [left, _])) if left.ty == Type::Integer && op != Op::NotEqual && (op == Op::In || converse(op).is_some()))
+}
+
+/// A guess at how many values the comparisons leave.
+pub(super) fn estimate(target: Target, conjuncts: &[&Formula]) -> f64 {
+    let (mut below, mut above, mut linked) = (false, false, false);
+    for conjunct in conjuncts.iter().filter(|conjunct| is_arithmetic(conjunct)) {
+        let Some((op, [a, b])) = conjunct.shape() else { continue };
+        let (op, open) = if target.is_ground(a) { (converse(op).unwrap_or(op), b) } else { (op, a) };
+        let is_alone =
+            conjunct.free_variables().iter().all(|id| *id == target.variable.id || !target.unknowns.contains_key(id));
+        match op {
+            Op::Equal if is_alone && matches!(open.op(), Some(Op::Add | Op::Subtract | Op::Multiply | Op::Negate)) => {
+                return 2.0;
+            }
+            Op::Less | Op::LessEqual if is_alone => above = true,
+            Op::Greater | Op::GreaterEqual if is_alone => below = true,
+            Op::In if is_alone && matches!(b.op(), Some(Op::Naturals | Op::Naturals1 | Op::Nat | Op::Nat1)) => {
+                below = true
+            }
+            _ => linked |= !is_alone || !target.is(open),
+        }
+    }
+    match (below && above, linked) {
+        (true, _) => TYPICAL * 2.0,
+        (_, true) => {
+            if below || above {
+                1e7
+            } else {
+                1e8
+            }
+        }
+        _ => f64::INFINITY,
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn bounds(&mut self, target: Target, conjuncts: &[&Formula]) -> Option<Bounds> {
+        let mut bounds = Bounds { terms: Vec::new(), unknowns: IndexSet::from([target.variable.id]) };
+        for conjunct in conjuncts.iter().filter(|conjunct| target.exact_set(conjunct).is_none()) {
+            let Some((op, [a, b])) = conjunct.shape() else { continue };
+            let mut compare = |compiler: &mut Self, a, b, allowed| {
+                let difference = Term::Subtract(bounds.term(a, target, compiler), bounds.term(b, target, compiler));
+                let difference = bounds.push(difference);
+                bounds.push(Term::Within(difference, Limit::Fixed(allowed)));
+            };
+            match op {
+                Op::Equal => compare(self, a, b, Interval(0, 0)),
+                Op::Less => compare(self, a, b, Interval(-INFINITE, -1)),
+                Op::LessEqual => compare(self, a, b, Interval(-INFINITE, 0)),
+                Op::Greater => compare(self, b, a, Interval(-INFINITE, -1)),
+                Op::GreaterEqual => compare(self, b, a, Interval(-INFINITE, 0)),
+                _ if let Some((Op::Interval, [low, high])) = b.shape() => {
+                    compare(self, low, a, Interval(-INFINITE, 0));
+                    compare(self, a, high, Interval(-INFINITE, 0));
+                }
+                _ if target.is_ground(b) => {
+                    let term = bounds.term(a, target, self);
+                    bounds.push(Term::Within(term, Limit::Set(self.operand(b))));
+                }
+                _ => {}
+            }
+        }
+        (!bounds.terms.is_empty()).then_some(bounds)
+    }
+}
+
+impl Bounds {
+    fn push(&mut self, term: Term) -> usize {
+        self.terms.push(term);
+        self.terms.len() - 1
+    }
+
+    fn term(&mut self, formula: &Formula, target: Target, compiler: &mut Compiler) -> usize {
+        let mut part = |formula| self.term(formula, target, compiler);
+        let term = match (formula.shape(), formula.variable()) {
+            _ if target.is_ground(formula) => Term::Known(compiler.word(formula)),
+            (_, Some(id)) => Term::Unknown(self.unknowns.insert_full(id).0),
+            (Some((Op::Add, [a, b])), _) => Term::Add(part(a), part(b)),
+            (Some((Op::Subtract, [a, b])), _) => Term::Subtract(part(a), part(b)),
+            (Some((Op::Multiply, [a, b])), _) if a.variable().is_some() && a.variable() == b.variable() => {
+                Term::Square(part(a))
+            }
+            (Some((Op::Power, [a, b])), _) if b.head == Formula::integer(2, b.span).head => Term::Square(part(a)),
+            (Some((Op::Multiply, [a, b])), _) => Term::Multiply(part(a), part(b)),
+            (Some((Op::Divide, [a, b])), _) => Term::Divide(part(a), part(b)),
+            (Some((Op::Modulo, [_, b])), _) => Term::Modulo(part(b)),
+            (Some((Op::Negate, [a])), _) => {
+                Term::Subtract(part(&Formula::integer(0, a.span)), self.term(a, target, compiler))
+            }
+            (Some((Op::Card | Op::Size, _)), _) => Term::Opaque(Interval(0, INFINITE)),
+            _ => Term::Opaque(ANY),
+        };
+        self.push(term)
+    }
+
+    /// A range that holds every solution for the variable, given the range that it is known to be in.
+    pub fn range(&self, known: Option<(i64, i64)>, frame: &mut Frame) -> Result<Set> {
+        let mut unknowns = vec![ANY; self.unknowns.len()];
+        unknowns[0] = known.map_or(ANY, Interval::of_words);
+        let mut values = Vec::with_capacity(self.terms.len());
+        for term in &self.terms {
+            // A term that fails says nothing here; the test of its conjunct reports it.
+            values.push(initial(term, frame).or_else(|fault| fault.recoverable().map(|_| ANY))?);
+        }
+        for _ in 0..MAX_ROUNDS {
+            let before = unknowns.clone();
+            if !self.round(&mut values, &mut unknowns) {
+                return Ok(Set::EMPTY);
+            }
+            if unknowns == before {
+                break;
+            }
+        }
+        let Interval(low, high) = unknowns[0];
+        let word = |bound: i128| i64::try_from(bound).ok().filter(|word| *word != i64::MIN && *word != i64::MAX);
+        Ok(match (word(low), word(high)) {
+            (Some(low), Some(high)) => Set::range(low, high),
+            _ if !is_infinite(low) && !is_infinite(high) => {
+                Set::interval(&dashu_int::IBig::from(low).into(), &dashu_int::IBig::from(high).into())
+            }
+            (low, high) => Set::range(low.unwrap_or(i64::MIN), high.unwrap_or(i64::MAX)),
+        })
+    }
+
+    /// Passes intervals up the terms and then down again. Returns false at a contradiction.
+    fn round(&self, values: &mut [Interval], unknowns: &mut [Interval]) -> bool {
+        for (at, term) in self.terms.iter().enumerate() {
+            let computed = match *term {
+                Term::Known(_) | Term::Opaque(_) => continue,
+                Term::Unknown(index) => unknowns[index],
+                Term::Add(a, b) => values[a].plus(values[b]),
+                Term::Subtract(a, b) => values[a].plus(values[b].negated()),
+                Term::Multiply(a, b) => values[a].times(values[b]),
+                Term::Square(a) => values[a].times(values[a]).meet(Interval(0, INFINITE)),
+                Term::Divide(a, b) => values[a].over(values[b]),
+                Term::Modulo(b) => Interval(0, values[b].1.max(0)),
+                Term::Within(a, _) => values[a],
+            };
+            values[at] = values[at].meet(computed);
+            if values[at].is_empty() {
+                return false;
+            }
+        }
+        for (at, term) in self.terms.iter().enumerate().rev() {
+            let whole = values[at];
+            let narrowed = match *term {
+                _ if whole.is_empty() => return false,
+                Term::Unknown(index) => {
+                    unknowns[index] = unknowns[index].meet(whole);
+                    continue;
+                }
+                Term::Within(a, _) => [(a, whole), (a, ANY)],
+                Term::Add(a, b) => [(a, whole.plus(values[b].negated())), (b, whole.plus(values[a].negated()))],
+                Term::Subtract(a, b) => [(a, whole.plus(values[b])), (b, values[a].plus(whole.negated()))],
+                Term::Multiply(a, b) => [(a, whole.factor(values[b])), (b, whole.factor(values[a]))],
+                Term::Square(a) if !is_infinite(whole.1) => {
+                    [(a, Interval(-whole.1.isqrt(), whole.1.isqrt())), (a, ANY)]
+                }
+                Term::Divide(a, b) if values[b].0 > 0 => [(a, whole.plus(Interval(-1, 1)).times(values[b])), (a, ANY)],
+                _ => continue,
+            };
+            narrowed.into_iter().for_each(|(part, interval)| values[part] = values[part].meet(interval));
+        }
+        unknowns.iter().all(|interval| !interval.is_empty())
+    }
+}
+
+fn initial(term: &Term, frame: &mut Frame) -> Result<Interval> {
+    Ok(match term {
+        Term::Known(word) => match word.value(frame)? {
+            Value::Int(word) => Interval(word.into(), word.into()),
+            big => {
+                let clamped =
+                    i128::try_from(big.to_big()?.clamp((-INFINITE).into(), INFINITE.into())).unwrap_or_default();
+                Interval::new(clamped, clamped)
+            }
+        },
+        Term::Opaque(interval) | Term::Within(_, Limit::Fixed(interval)) => *interval,
+        Term::Within(_, Limit::Set(set)) => {
+            set.with(frame, |set| Ok(set.as_set()?.bounds().map_or(ANY, Interval::of_words)))?
+        }
+        _ => ANY,
+    })
+}

@@ -1,0 +1,292 @@
+//! Reads off a conjunct where a variable's values can come from, and guesses how many there are.
+
+use indexmap::IndexMap;
+use skep_model::{Formula, Head, Type, Variable, VariableId};
+use skep_syntax::{Binder, Op};
+
+use super::normalise::{converse, split};
+use crate::compile::{Compiler, Place, arrow_of};
+
+pub(super) type Unknowns = IndexMap<VariableId, Variable, rustc_hash::FxBuildHasher>;
+
+/// The size assumed for a set that is known only at run time.
+pub(super) const TYPICAL: f64 = 16.0;
+
+/// One variable among those that have no value yet.
+#[derive(Clone, Copy)]
+pub(super) struct Target<'a> {
+    pub variable: &'a Variable,
+    pub unknowns: &'a Unknowns,
+}
+
+fn set_operation(op: Op, operands: impl Into<Vec<Formula>>, element: &Type) -> Formula {
+    Formula::operation(op, operands.into(), Type::set(element.clone()))
+}
+
+impl Target<'_> {
+    pub fn is_ground(self, formula: &Formula) -> bool {
+        !formula.any(&mut |part| part.variable().is_some_and(|id| self.unknowns.contains_key(&id)))
+    }
+
+    pub fn is(self, formula: &Formula) -> bool {
+        formula.variable() == Some(self.variable.id)
+    }
+
+    fn set(self, op: Op, operands: impl Into<Vec<Formula>>) -> Formula {
+        set_operation(op, operands, &self.variable.ty)
+    }
+
+    /// The other side of an equation that has the variable alone on one side.
+    pub fn equated(self, conjunct: &Formula) -> Option<&Formula> {
+        match conjunct.shape()? {
+            (Op::Equal, [a, b]) if self.is(a) => Some(b),
+            (Op::Equal, [a, b]) if self.is(b) => Some(a),
+            (Op::In, [a, set])
+                if self.is(a)
+                    && let Some((Op::SetOf, [only])) = set.shape() =>
+            {
+                Some(only)
+            }
+            _ => None,
+        }
+    }
+
+    /// The set `S` where the conjunct says exactly `variable : S`.
+    pub fn exact_set(self, conjunct: &Formula) -> Option<Formula> {
+        match conjunct.shape()? {
+            (op, [name, set]) if self.is(name) && self.is_ground(set) => match op {
+                Op::In => Some(set.clone()),
+                Op::Subset => Some(self.set(Op::Pow, [set.clone()])),
+                _ => None,
+            },
+            (Op::In, [pair, relation])
+                if let Some((Op::Pair, sides @ [a, b])) = pair.shape()
+                    && self.is_ground(relation) =>
+            {
+                let is_simple = self.is(a) && self.is_ground(b) || self.is(b) && self.is_ground(a);
+                self.in_pair(sides, relation.clone()).filter(|_| is_simple)
+            }
+            _ => None,
+        }
+    }
+
+    /// A set that holds every value of the variable that can satisfy the conjunct.
+    pub fn hint(self, conjunct: &Formula) -> Option<Formula> {
+        if let Some(set) = self.exact_set(conjunct) {
+            return Some(set);
+        }
+        if let Head::Bind(Binder::Exists, _) = conjunct.head {
+            return self.projection(conjunct);
+        }
+        let when = |test: &Formula, then, otherwise| self.set(Op::If, [test.clone(), then, otherwise]);
+        match conjunct.shape()? {
+            (Op::In, [pattern, set]) if self.is_ground(set) => self.in_pattern(pattern, set.clone()),
+            (Op::Subset | Op::StrictSubset, [part, whole]) if self.is_ground(whole) => self.in_subset(part, whole),
+            (Op::Equal, [a, b]) => {
+                let (open, ground) = [(a, b), (b, a)].into_iter().find(|(_, ground)| self.is_ground(ground))?;
+                self.in_pattern(open, Formula::singleton(ground.clone())).or_else(|| self.in_subset(open, ground))
+            }
+            (Op::Or, branches) => {
+                let sets: Option<Vec<_>> = branches.iter().map(|branch| self.in_branch(branch)).collect();
+                sets?.into_iter().reduce(|a, b| self.set(Op::Union, [a, b]))
+            }
+            (Op::If, [test, then, otherwise]) if self.is_ground(test) => {
+                Some(when(test, self.in_branch(then)?, self.in_branch(otherwise)?))
+            }
+            (Op::Implies, [test, then]) if self.is_ground(test) => {
+                Some(when(test, self.in_branch(then)?, universe(&self.variable.ty, test)))
+            }
+            _ => None,
+        }
+    }
+
+    fn in_branch(self, branch: &Formula) -> Option<Formula> {
+        if self.is_ground(branch) {
+            return Some(
+                self.set(Op::If, [branch.clone(), universe(&self.variable.ty, branch), self.set(Op::SetOf, [])]),
+            );
+        }
+        let mut conjuncts = Vec::new();
+        split(branch.clone(), &|id| self.unknowns.contains_key(&id), &mut conjuncts);
+        let (ground, open): (Vec<_>, Vec<_>) = conjuncts.into_iter().partition(|conjunct| self.is_ground(conjunct));
+        let is_direct = |conjunct: &&Formula| self.equated(conjunct).is_some() || open.len() == 1;
+        let Some(set) = open.iter().filter(is_direct).find_map(|conjunct| self.hint(conjunct)) else {
+            return self.projection(branch);
+        };
+        Some(if ground.is_empty() {
+            set
+        } else {
+            self.set(Op::If, [Formula::conjunction(ground), set, self.set(Op::SetOf, [])])
+        })
+    }
+
+    /// `{x, y · P | x}`: solves a predicate on its own.
+    fn projection(self, predicate: &Formula) -> Option<Formula> {
+        let free = predicate.free_variables();
+        let mut variables: Vec<_> = free.iter().filter_map(|id| self.unknowns.get(id).cloned()).collect();
+        let mut constraint = predicate;
+        if let Head::Bind(Binder::Exists, inner) = &predicate.head {
+            variables.extend_from_slice(inner);
+            constraint = &predicate.operands[0];
+        }
+        let operands = vec![constraint.clone(), self.variable.formula()];
+        let set = Formula::new(
+            Head::Bind(Binder::Collect, variables),
+            operands,
+            Type::set(self.variable.ty.clone()),
+            predicate.span,
+        );
+        free.contains(&self.variable.id).then_some(set)
+    }
+
+    fn in_pattern(self, pattern: &Formula, set: Formula) -> Option<Formula> {
+        match pattern.shape() {
+            Some((Op::Pair, sides)) => self.in_pair(sides, set),
+            _ => self.is(pattern).then_some(set),
+        }
+    }
+
+    fn in_pair(self, sides: &[Formula], relation: Formula) -> Option<Formula> {
+        let is_left = sides[0].mentions(self.variable.id);
+        let (mine, other) = if is_left { (&sides[0], &sides[1]) } else { (&sides[1], &sides[0]) };
+        let set = if self.is_ground(other) {
+            let swapped = Type::pair(other.ty.clone(), mine.ty.clone());
+            let relation = if is_left { set_operation(Op::Inverse, [relation], &swapped) } else { relation };
+            set_operation(Op::Image, [relation, Formula::singleton(other.clone())], &mine.ty)
+        } else {
+            set_operation(if is_left { Op::Domain } else { Op::Range }, [relation], &mine.ty)
+        };
+        self.in_pattern(mine, set)
+    }
+
+    /// From `part <: whole`.
+    fn in_subset(self, part: &Formula, whole: &Formula) -> Option<Formula> {
+        let element = whole.ty.element()?;
+        match part.shape() {
+            Some((Op::SetOf, items)) => items.iter().find_map(|item| self.in_pattern(item, whole.clone())),
+            Some((Op::SequenceOf, items)) => {
+                let values = set_operation(Op::Range, [whole.clone()], element.sides()?.1);
+                items.iter().find_map(|item| self.in_pattern(item, values.clone()))
+            }
+            Some((Op::Union, parts)) => parts.iter().find_map(|part| self.in_subset(part, whole)),
+            _ => self.is(part).then(|| self.set(Op::Pow, [whole.clone()])),
+        }
+    }
+
+    /// A smaller function space than the one declared, from what other conjuncts say of the domain, range or size.
+    pub fn function_space(self, conjuncts: &[&Formula]) -> Option<Formula> {
+        let (left, right) = self.variable.ty.element()?.sides()?;
+        let stated = |of: &[Op], relations: &[Op]| {
+            conjuncts.iter().find_map(|conjunct| {
+                let (op, [a, b]) = conjunct.shape()? else { return None };
+                let is_subject =
+                    |side: &Formula| matches!(side.shape(), Some((op, [name])) if of.contains(&op) && self.is(name));
+                let (op, other) = if is_subject(a) { (op, b) } else { (converse(op).filter(|_| is_subject(b))?, a) };
+                (relations.contains(&op) && self.is_ground(other)).then(|| (op, other.clone()))
+            })
+        };
+        let declared =
+            conjuncts.iter().filter_map(|conjunct| self.exact_set(conjunct)).find_map(|set| match set.shape()? {
+                (Op::Seq | Op::Seq1, [to]) => Some((Op::PartialFunctions, None, to.clone())),
+                (Op::InjectiveSeq | Op::InjectiveSeq1, [to]) => Some((Op::PartialInjections, None, to.clone())),
+                (op, [from, to]) if arrow_of(op).is_some() => Some((op, Some(from.clone()), to.clone())),
+                _ => None,
+            });
+        let anything = |ty| universe(ty, &self.variable.formula());
+        let (op, from, to) = declared.unwrap_or_else(|| (Op::Relations, Some(anything(left)), anything(right)));
+        let sized = stated(&[Op::Size, Op::Card], &[Op::Equal, Op::Less, Op::LessEqual]).filter(|_| from.is_none());
+        let indices =
+            sized.map(|(op, size)| (op, set_operation(Op::Interval, [Formula::integer(1, size.span), size], left)));
+        let domain = stated(&[Op::Domain], &[Op::Equal, Op::Subset]).or(indices);
+        let range = stated(&[Op::Range], &[Op::Equal, Op::Subset]);
+        if domain.is_none() && range.is_none() {
+            return None;
+        }
+        let mut arrow = arrow_of(op)?;
+        arrow.total = domain.as_ref().map_or(arrow.total, |(op, _)| *op == Op::Equal);
+        arrow.surjective &= range.is_none();
+        let op = Op::ALL.iter().copied().find(|&op| arrow_of(op) == Some(arrow))?;
+        Some(self.set(op, [domain.map(|(_, set)| set).or(from)?, range.map_or(to, |(_, set)| set)]))
+    }
+
+    /// The domain of a function that the conjunct applies to the variable whatever else holds.
+    pub fn guess(self, conjunct: &Formula) -> Option<Formula> {
+        match conjunct.shape()? {
+            (Op::Apply, [function, argument]) if self.is_ground(function) && argument.mentions(self.variable.id) => {
+                self.in_pattern(argument, set_operation(Op::Domain, [function.clone()], &argument.ty))
+                    .or_else(|| self.guess(argument))
+            }
+            (Op::And | Op::Or | Op::Implies | Op::If | Op::Not | Op::Equivalent | Op::Bool, _) => None,
+            (_, operands) => operands.iter().find_map(|operand| self.guess(operand)),
+        }
+    }
+}
+
+/// The set of all the values of a type, as a formula placed at `near`.
+fn universe(ty: &Type, near: &Formula) -> Formula {
+    let (head, parts) = match ty {
+        Type::Given(id) => (Head::Carrier(*id), Vec::new()),
+        Type::Bool => (Head::Op(Op::Booleans), Vec::new()),
+        Type::Real => (Head::Op(Op::Reals), Vec::new()),
+        Type::Text => (Head::Op(Op::Strings), Vec::new()),
+        Type::Pair(pair) => (Head::Op(Op::Product), vec![&pair.0, &pair.1]),
+        Type::Set(element) => (Head::Op(Op::Pow), vec![&**element]),
+        Type::Record(fields) => (Head::Op(Op::Records), fields.iter().map(|(_, ty)| ty).collect()),
+        _ => (Head::Op(Op::Integers), Vec::new()),
+    };
+    Formula::new(head, parts.into_iter().map(|part| universe(part, near)).collect(), Type::set(ty.clone()), near.span)
+}
+
+impl Compiler<'_> {
+    /// A guess at the size of a set, before it is evaluated.
+    pub(super) fn estimate(&self, set: &Formula) -> f64 {
+        let size = |index: usize| self.estimate(&set.operands[index]);
+        let all = set.ty.element().map_or(f64::INFINITY, |element| self.model.universe(element).estimate());
+        let (min_int, max_int) = self.model.integer_bounds();
+        let guess = match set.shape() {
+            _ if Self::is_universal(set) => all,
+            Some((Op::Naturals | Op::Naturals1 | Op::Seq | Op::Seq1, _)) => f64::INFINITY,
+            Some((Op::Int, _)) => max_int as f64 - min_int as f64,
+            Some((Op::Nat | Op::Nat1, _)) => max_int as f64,
+            Some((Op::Interval, [low, high])) => {
+                self.number(high).map_or(TYPICAL, |high| high - self.number(low).unwrap_or(0.0) + 1.0)
+            }
+            Some((Op::SetOf, items)) => items.len() as f64,
+            Some((Op::Pow | Op::Pow1 | Op::Fin | Op::Fin1, _)) => size(0).exp2(),
+            Some((Op::InjectiveSeq | Op::InjectiveSeq1 | Op::Permutations, _)) => size(0).powf(size(0)),
+            Some((Op::Product | Op::Records, parts)) => (0..parts.len()).map(size).product(),
+            Some((Op::Union, _)) => size(0) + size(1),
+            Some((Op::If, _)) => size(1).min(size(2)).max(2.0),
+            Some((Op::Intersection, _)) => size(0).min(size(1)),
+            Some((Op::Difference, _)) => size(0),
+            Some((Op::Image, [_, from])) if from.op() == Some(Op::SetOf) => 2.0,
+            Some((op, _)) if let Some(arrow) = arrow_of(op) => {
+                if arrow.functional {
+                    (size(1) + 1.0).powf(size(0))
+                } else {
+                    (size(0) * size(1)).exp2()
+                }
+            }
+            _ if let Some(Place::Known(skep_value::Value::Set(known))) =
+                set.variable().and_then(|id| self.place(id)) =>
+            {
+                known.estimate()
+            }
+            // Solving a part on its own may well end in an infinite set.
+            _ if matches!(set.head, Head::Bind(..)) => TYPICAL * TYPICAL,
+            _ => TYPICAL.min(all / 2.0),
+        };
+        guess.min(all)
+    }
+
+    fn number(&self, formula: &Formula) -> Option<f64> {
+        match &formula.head {
+            Head::Integer(integer) => Some(integer.to_f64().value()),
+            Head::Op(Op::MaxInt) => Some(self.model.integer_bounds().1 as f64),
+            Head::Variable(id, _) if let Some(Place::Known(value)) = self.place(*id) => {
+                Some(value.as_word().ok()? as f64)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Finds the values that satisfy a conjunction. A plan orders the conjuncts once; each run follows it.
+
+mod bounds;
+mod candidates;
+mod choice;
+mod normalise;
+mod plan;
+mod points;
+mod table;
+
+use skep_value::{Fault, Result, Value};
+
+use choice::Choice;
+pub(crate) use normalise::converse;
+pub(crate) use table::Table;
+
+use crate::compile::{Operand, Word, weightier};
+use crate::frame::{Code, Flow, Frame, Gaps, Next};
+
+pub(crate) struct Solver {
+    steps: Vec<Step>,
+    may_repeat: bool,
+}
+
+enum Step {
+    Test(Code<bool>),
+    Assign(usize, Operand),
+    AssignWord(usize, Word),
+    Choose(Box<Choice>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// Gives up at the first gap, for a caller that needs every solution.
+    Exact,
+    /// Tries a window of an infinite domain, and reports that as a cut.
+    Windowed,
+    /// Also accepts a solution that an undecided conjunct may rule out, and reports that as a cut.
+    Assuming,
+}
+
+/// One run of a plan.
+struct Search<'a> {
+    steps: &'a [Step],
+    mode: Mode,
+    found: Next<'a>,
+    gaps: Gaps,
+}
+
+impl Solver {
+    /// Calls `found` for each solution until it says stop. Fails only when interrupted.
+    #[inline]
+    pub fn solve(&self, frame: &mut Frame, mode: Mode, found: Next) -> Result<Gaps> {
+        let mut search = Search { steps: &self.steps, mode, found, gaps: Gaps::default() };
+        search.resume(0, frame, None)?;
+        Ok(search.gaps)
+    }
+
+    /// Whether one solution can be found twice, through different witnesses.
+    pub fn may_repeat(&self) -> bool {
+        self.may_repeat
+    }
+}
+
+impl Search<'_> {
+    #[cold]
+    fn gap(&mut self, fault: Fault) -> Result<Flow> {
+        self.gaps.add(fault)?;
+        Ok(if self.mode == Mode::Exact { Flow::Stop } else { Flow::Continue })
+    }
+
+    /// A fault stays `pending` until the end, because a later conjunct may still be false.
+    fn resume(&mut self, from: usize, frame: &mut Frame, mut pending: Option<Fault>) -> Result<Flow> {
+        for (at, step) in self.steps.iter().enumerate().skip(from) {
+            let (fault, unbound) = match step {
+                Step::Test(test) => match test(frame) {
+                    Ok(true) => continue,
+                    Ok(false) => return Ok(Flow::Continue),
+                    Err(fault) => (fault, None),
+                },
+                Step::Assign(slot, value) => match value.stored(frame) {
+                    Ok(value) => {
+                        frame.slots[*slot] = value;
+                        continue;
+                    }
+                    Err(fault) => (fault, Some(*slot)),
+                },
+                Step::AssignWord(slot, value) => match value.value(frame) {
+                    Ok(value) => {
+                        frame.slots[*slot] = value;
+                        continue;
+                    }
+                    Err(fault) => (fault, Some(*slot)),
+                },
+                Step::Choose(_) if pending.as_ref().is_some_and(|fault| self.gaps.covers(fault)) => {
+                    return Ok(Flow::Continue);
+                }
+                Step::Choose(choice) => return choice.enumerate(self, at + 1, frame, pending),
+            };
+            match unbound {
+                Some(slot) => frame.slots[slot] = Value::Unset,
+                None if self.assumes(&fault)? => continue,
+                None => {}
+            }
+            pending = Some(weightier(pending, fault.recoverable()?));
+        }
+        match pending {
+            None => (self.found)(frame).or_else(|fault| self.gap(fault)),
+            Some(fault) => self.gap(fault),
+        }
+    }
+
+    /// Whether an undecided test counts as passed. That is recorded as a cut.
+    #[cold]
+    fn assumes(&mut self, fault: &Fault) -> Result<bool> {
+        let assumed = self.mode == Mode::Assuming && fault.is_cut();
+        if assumed {
+            let note = Fault::cut(format!("a property was assumed, not checked: {fault}"));
+            self.gaps.add(fault.span().into_iter().fold(note, Fault::at))?;
+        }
+        Ok(assumed)
+    }
+}

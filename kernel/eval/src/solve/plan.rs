@@ -1,0 +1,303 @@
+//! Orders the conjuncts like a query optimiser: test as early as possible, bind by equality where possible, and
+//! otherwise enumerate the variable that seems to have the fewest values.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use skep_model::{Formula, Head, Type, Variable, VariableId};
+use skep_syntax::{Binder, Op};
+
+use super::candidates::{TYPICAL, Target, Unknowns};
+use super::choice::Choice;
+use super::normalise::split;
+use super::{Solver, Step};
+use crate::compile::{Compiler, Operand, is_word};
+
+/// With no cheaper variable than this, the witnesses of an existential conjunct are enumerated instead.
+const LIFTING_COST: f64 = 4096.0;
+/// Stands for "infinite", so that such variables can still be ranked.
+const UNBOUNDED: f64 = 1e300;
+
+struct Conjunct {
+    formula: Formula,
+    /// How many of its variables have no value yet.
+    missing: usize,
+}
+
+#[derive(Default)]
+struct Planner {
+    unknowns: Unknowns,
+    /// `None` once planned.
+    conjuncts: Vec<Option<Conjunct>>,
+    uses: FxHashMap<VariableId, Vec<usize>>,
+    /// The conjuncts with no variable missing, and those with one.
+    testable: BTreeSet<usize>,
+    nearly: BTreeSet<usize>,
+    costs: FxHashMap<VariableId, f64>,
+    steps: Vec<Step>,
+    may_repeat: bool,
+}
+
+impl Compiler<'_> {
+    /// Plans a conjunction and binds its variables. `body` is compiled inside all the enumerations.
+    pub fn solver<T>(
+        &mut self,
+        variables: &[Variable],
+        conjuncts: Vec<Formula>,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> (Solver, T) {
+        let mut planner = Planner::default();
+        planner.add(variables, conjuncts);
+        while planner.advance(self) {}
+        self.has_lifted |= planner.may_repeat;
+        let body = body(self);
+        for step in planner.steps.iter_mut().rev() {
+            if let Step::Choose(choice) = step {
+                choice.caches.extend(self.close_loop());
+            }
+        }
+        (Solver { steps: planner.steps, may_repeat: planner.may_repeat }, body)
+    }
+}
+
+impl Planner {
+    fn add(&mut self, variables: &[Variable], conjuncts: Vec<Formula>) {
+        self.unknowns.extend(variables.iter().map(|variable| (variable.id, variable.clone())));
+        let mut parts = Vec::new();
+        conjuncts.into_iter().for_each(|conjunct| split(conjunct, &|id| self.unknowns.contains_key(&id), &mut parts));
+        for formula in parts {
+            let mut missing = formula.free_variables();
+            missing.retain(|id| self.unknowns.contains_key(id));
+            missing.iter().for_each(|id| self.uses.entry(*id).or_default().push(self.conjuncts.len()));
+            self.conjuncts.push(Some(Conjunct { formula, missing: missing.len() }));
+            self.queue(self.conjuncts.len() - 1);
+        }
+        self.costs.clear();
+    }
+
+    fn queue(&mut self, index: usize) {
+        match self.conjuncts[index].as_ref().map(|conjunct| conjunct.missing) {
+            Some(0) => self.testable.insert(index),
+            Some(1) => self.nearly.insert(index),
+            _ => false,
+        };
+    }
+
+    fn formula(&self, index: usize) -> Option<&Formula> {
+        Some(&self.conjuncts[index].as_ref()?.formula)
+    }
+
+    /// The unplanned conjuncts that mention a variable.
+    fn about(&self, id: VariableId) -> impl Iterator<Item = (usize, &Formula)> {
+        self.uses.get(&id).into_iter().flatten().filter_map(|&index| Some((index, self.formula(index)?)))
+    }
+
+    fn target<'a>(&'a self, variable: &'a Variable) -> Target<'a> {
+        Target { variable, unknowns: &self.unknowns }
+    }
+
+    fn mark_bound(&mut self, id: VariableId) {
+        self.unknowns.swap_remove(&id);
+        for index in self.uses.remove(&id).unwrap_or_default() {
+            if let Some(conjunct) = &mut self.conjuncts[index] {
+                conjunct.missing -= 1;
+                if !self.costs.is_empty() {
+                    conjunct.formula.any(&mut |part| {
+                        part.variable()
+                            .is_some_and(|other| self.costs.remove(&other).is_some() && self.costs.is_empty())
+                    });
+                }
+                self.queue(index);
+            }
+        }
+    }
+
+    /// Plans one more step. Returns false when all is planned.
+    fn advance(&mut self, compiler: &mut Compiler) -> bool {
+        if let Some(index) = self.testable.pop_first() {
+            self.steps
+                .extend(self.conjuncts[index].take().map(|conjunct| Step::Test(compiler.predicate(&conjunct.formula))));
+        } else if let Some(index) = self.nearly.pop_first() {
+            self.bind_by_equality(index, compiler);
+        } else if let Some((variable, cost)) = self.cheapest(compiler) {
+            if cost < LIFTING_COST || !(self.bind_recursively(compiler) || self.lift()) {
+                self.choose(&variable, compiler);
+            }
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn bind_by_equality(&mut self, index: usize, compiler: &mut Compiler) -> Option<()> {
+        let conjunct = self.formula(index)?;
+        let named = conjunct.operands.iter().filter_map(|side| self.unknowns.get(&side.variable()?)).next()?;
+        let value = self.target(named).equated(conjunct).filter(|value| self.target(named).is_ground(value))?;
+        let id = named.id;
+        self.steps.push(if is_word(&named.ty) {
+            let value = compiler.word(value);
+            Step::AssignWord(compiler.bind(id), value)
+        } else {
+            let value = compiler.operand(value);
+            Step::Assign(compiler.bind(id), value)
+        });
+        self.conjuncts[index] = None;
+        self.mark_bound(id);
+        Some(())
+    }
+
+    /// Takes `f = %x.(… f …)` as the definition of `f`, where `f` has too many values to try.
+    fn bind_recursively(&mut self, compiler: &mut Compiler) -> bool {
+        let definition =
+            self.unknowns.values().filter(|variable| variable.ty.element().is_some()).find_map(|variable| {
+                self.about(variable.id).find_map(|(index, conjunct)| {
+                    let value = self.target(variable).equated(conjunct)?;
+                    let is_rule = |part: &Formula| {
+                        matches!(part.head, Head::Bind(Binder::Lambda | Binder::Comprehension, _))
+                            && part.mentions(variable.id)
+                    };
+                    (self.conjuncts[index].as_ref()?.missing == 1 && value.any(&mut |part| is_rule(part))).then_some((
+                        index,
+                        variable.id,
+                        value,
+                    ))
+                })
+            });
+        let Some((index, id, value)) = definition else { return false };
+        let code = compiler.recursive_set(id, value);
+        self.steps.push(Step::Assign(compiler.bind(id), Operand::Code(code)));
+        self.conjuncts[index] = None;
+        self.mark_bound(id);
+        true
+    }
+
+    /// Makes the witnesses of an existential conjunct unknowns of this plan.
+    fn lift(&mut self) -> bool {
+        let is_existential = |conjunct: &mut Conjunct| matches!(conjunct.formula.head, Head::Bind(Binder::Exists, _));
+        let Some(Conjunct { formula, .. }) = self.conjuncts.iter_mut().find_map(|slot| slot.take_if(is_existential))
+        else {
+            return false;
+        };
+        let Head::Bind(_, witnesses) = &formula.head else { return false };
+        // The same binder may occur elsewhere in the plan, so these get identities of their own.
+        let fresh: Vec<_> = witnesses.iter().map(|it| Variable::new(it.name.clone(), it.ty.clone(), it.span)).collect();
+        let renamed = formula.operands[0].replaced(&mut |part| {
+            let position = witnesses.iter().position(|witness| Some(witness.id) == part.variable())?;
+            Some(Formula { span: part.span, ..fresh[position].formula() })
+        });
+        self.add(&fresh, vec![renamed]);
+        self.may_repeat = true;
+        true
+    }
+
+    fn cheapest(&mut self, compiler: &Compiler) -> Option<(Variable, f64)> {
+        for variable in self.unknowns.values() {
+            if !self.costs.contains_key(&variable.id) {
+                let cost = self.cost(variable, compiler);
+                self.costs.insert(variable.id, cost);
+            }
+        }
+        // Ties go to the variable declared first, so that solutions come in the order that a reader expects.
+        let rank = |variable: &Variable| (self.costs[&variable.id], variable.id);
+        let best =
+            self.unknowns.values().min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))?;
+        Some((best.clone(), self.costs[&best.id]))
+    }
+
+    fn cost(&self, variable: &Variable, compiler: &Compiler) -> f64 {
+        let target = self.target(variable);
+        let conjuncts: Vec<_> = self.about(variable.id).map(|(_, conjunct)| conjunct).collect();
+        let is_existential = |conjunct: &&&Formula| matches!(conjunct.head, Head::Bind(..));
+        let sets = conjuncts
+            .iter()
+            .filter(|it| !is_existential(it))
+            .filter_map(|conjunct| target.hint(conjunct))
+            .chain(target.function_space(&conjuncts));
+        let mut cost =
+            sets.map(|set| compiler.estimate(&set)).fold(compiler.model.universe(&variable.ty).estimate(), f64::min);
+        if variable.ty == Type::Integer {
+            cost = cost.min(super::bounds::estimate(target, &conjuncts));
+        }
+        if conjuncts.iter().any(|conjunct| target.guess(conjunct).is_some()) {
+            cost = cost.min(1e12);
+        }
+        // A variable that an equation or a set will pin down is better left until the others have values.
+        let is_derived =
+            conjuncts.iter().any(|conjunct| target.equated(conjunct).is_some_and(|value| !value.mentions(variable.id)));
+        let is_awaited = |conjunct: &&Formula| matches!(conjunct.shape(), Some((Op::In | Op::Subset, [name, set])) if target.is(name) && !target.is_ground(set));
+        let penalty = if is_derived {
+            TYPICAL * TYPICAL
+        } else if conjuncts.iter().any(is_awaited) {
+            4.0
+        } else {
+            1.0
+        };
+        let cost = if cost.is_nan() { UNBOUNDED } else { cost.clamp(1.0, UNBOUNDED) };
+        if cost <= 1.0 { cost } else { cost * penalty }
+    }
+
+    fn choose(&mut self, variable: &Variable, compiler: &mut Compiler) {
+        let target = self.target(variable);
+        let all: Vec<_> = self.about(variable.id).collect();
+        let formulas: Vec<_> = all.iter().map(|(_, conjunct)| *conjunct).collect();
+        let (mut sets, mut hints, mut consumed) = (Vec::new(), Vec::new(), Vec::new());
+        for &(index, conjunct) in &all {
+            match target.exact_set(conjunct) {
+                Some(set) => {
+                    sets.push(set);
+                    consumed.push(index);
+                }
+                None => hints.extend(target.hint(conjunct)),
+            }
+        }
+        hints.extend(target.function_space(&formulas));
+        let universe = compiler.model.universe(&variable.ty);
+        let smallest =
+            |sets: &[Formula]| sets.iter().map(|set| compiler.estimate(set)).fold(universe.estimate(), f64::min);
+        // Solving a part on its own pays only where the plain sources are large.
+        let is_small = smallest(&sets) <= LIFTING_COST;
+        hints.retain(|hint| !is_small || !hint.any(&mut |part| matches!(part.head, Head::Bind(Binder::Collect, _))));
+        let guesses: Vec<_> =
+            formulas.iter().filter(|_| !is_small).filter_map(|conjunct| target.guess(conjunct)).collect();
+        let [sets, hints, guesses] =
+            [sets, hints, guesses].map(|sets| sets.iter().map(|set| compiler.operand(set)).collect());
+        let bounds = (variable.ty == Type::Integer)
+            .then(|| compiler.bounds(target, &self.arithmetic_about(variable.id)))
+            .flatten();
+
+        compiler.open_loop();
+        let is_last_missing = |index: &usize| {
+            !consumed.contains(index) && self.conjuncts[*index].as_ref().is_some_and(|it| it.missing == 1)
+        };
+        let own: Vec<_> =
+            all.iter().filter(|(index, _)| is_last_missing(index)).map(|(_, conjunct)| *conjunct).collect();
+        let points = compiler.points(variable, &own);
+        let (name, span, window) = (variable.name.clone(), variable.span, compiler.model.preferences().window());
+        let slot = compiler.bind(variable.id);
+        let choice =
+            Choice { slot, name, span, caches: Vec::new(), sets, hints, guesses, bounds, points, universe, window };
+        self.steps.push(Step::Choose(Box::new(choice)));
+        consumed.into_iter().for_each(|index| self.conjuncts[index] = None);
+        self.mark_bound(variable.id);
+    }
+
+    /// The conjuncts that are linked to a variable through unknown integers, nearest first.
+    fn arithmetic_about(&self, id: VariableId) -> Vec<&Formula> {
+        const MAX_CONJUNCTS: usize = 64;
+        let (mut variables, mut found) = (indexmap::IndexSet::from([id]), indexmap::IndexMap::new());
+        let mut next = 0;
+        while let Some(&id) = variables.get_index(next).filter(|_| found.len() < MAX_CONJUNCTS) {
+            for (index, conjunct) in self.about(id).filter(|(_, conjunct)| super::bounds::is_arithmetic(conjunct)) {
+                found.insert(index, conjunct);
+                variables.extend(
+                    conjunct
+                        .free_variables()
+                        .into_iter()
+                        .filter(|id| self.unknowns.get(id).is_some_and(|it| it.ty == Type::Integer)),
+                );
+            }
+            next += 1;
+        }
+        found.into_values().collect()
+    }
+}

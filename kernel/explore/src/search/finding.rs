@@ -1,0 +1,185 @@
+//! What a search finds, and the trace that leads there.
+
+use itertools::Itertools;
+use skep_eval::{Action, Flow, Layout, Model, conflict};
+use skep_model::{Formula, OperationId};
+use skep_syntax::{Notation, Span};
+use skep_value::{Fault, FaultKind, Result};
+
+use super::Space;
+use crate::{Stage, State, Step};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FindingKind {
+    Invariant,
+    Deadlock,
+    Assertion,
+    Goal,
+    /// A term is not well defined.
+    Undefined,
+    /// A substitution failed.
+    Runtime,
+}
+
+impl FindingKind {
+    /// `None` for a fault that shows no error in the model.
+    pub fn of(fault: &Fault) -> Option<FindingKind> {
+        match fault.kind() {
+            FaultKind::Undefined => Some(FindingKind::Undefined),
+            FaultKind::Runtime => Some(FindingKind::Runtime),
+            FaultKind::Cut | FaultKind::Interrupted => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            FindingKind::Invariant => "invariant",
+            FindingKind::Deadlock => "deadlock",
+            FindingKind::Assertion => "assertion",
+            FindingKind::Goal => "goal",
+            FindingKind::Undefined => "undefined",
+            FindingKind::Runtime => "runtime",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub message: String,
+    pub span: Option<Span>,
+    /// The conjunct, assertion or goal concerned.
+    pub formula: Option<Formula>,
+    /// The action that fails in the trace's last state.
+    pub action: Option<Action>,
+    /// From the root.
+    pub trace: Vec<Step>,
+}
+
+/// What a worker knows of a finding.
+pub(super) enum Cause {
+    Deadlock,
+    /// An index into the system's properties, and the fault if it had no truth value.
+    Property(usize, Option<Fault>),
+    /// An operation, or else the initialisation.
+    Step(Option<usize>, Fault),
+    Scope(Fault),
+}
+
+impl Finding {
+    pub(super) fn of_fault(model: &Model, kind: FindingKind, action: Action, fault: &Fault) -> Finding {
+        let message = format!("in {}: {fault}", model.signature(action).name);
+        Finding { kind, message, span: fault.span(), formula: None, action: Some(action), trace: Vec::new() }
+    }
+
+    pub(super) fn of_deadlock(model: &Model, state: &State) -> Finding {
+        let (action, summary) = match state.stage() {
+            Stage::Root if model.machine().has_set_up() => (Some(Action::SetUp), "no constants satisfy the properties"),
+            Stage::Root | Stage::Constants => (Some(Action::Initialise), "the initialisation has no result"),
+            Stage::Initialised => (None, "no operation is enabled"),
+        };
+        let conjuncts =
+            action.map(|action| conflict(&Layout::open(model), &mut state.open_frame(), action)).unwrap_or_default();
+        let listed = conjuncts.iter().map(|conjunct| excerpt(model, conjunct)).join(" and ");
+        let message = match conjuncts.len() {
+            0 => summary.to_owned(),
+            1 => format!("{summary}: {listed} cannot hold"),
+            _ => format!("{summary}: {listed} conflict"),
+        };
+        Finding {
+            kind: FindingKind::Deadlock,
+            message,
+            span: conjuncts.last().map(|last| last.span),
+            formula: None,
+            action,
+            trace: Vec::new(),
+        }
+    }
+}
+
+/// A formula's label, or else the start of its text.
+fn excerpt(model: &Model, formula: &Formula) -> String {
+    const MAX_CHARS: usize = 160;
+    let text = formula.label().map_or_else(|| model.print(formula, Notation::Ascii), str::to_owned);
+    text.char_indices().nth(MAX_CHARS).map_or_else(|| format!("`{text}`"), |(end, _)| format!("`{}…`", &text[..end]))
+}
+
+impl Space {
+    pub(super) fn finding(&self, id: u32, kind: FindingKind, cause: &Cause) -> Result<Finding> {
+        let model = self.system.layout.model();
+        let plain = |message, span, formula| Finding { kind, message, span, formula, action: None, trace: Vec::new() };
+        let finding = match cause {
+            Cause::Deadlock => Finding::of_deadlock(model, &self.system.unpack(self.store.get(id))),
+            Cause::Step(operation, fault) => Finding::of_fault(
+                model,
+                kind,
+                operation.map_or(Action::Initialise, |index| Action::Operation(OperationId(index))),
+                fault,
+            ),
+            Cause::Scope(fault) => plain(format!("in SCOPE: {fault}"), fault.span(), None),
+            Cause::Property(index, fault) => {
+                let property = &self.system.properties[*index];
+                let subject = format!("the {} {}", property.kind.name(), excerpt(model, &property.formula));
+                let message = match fault {
+                    Some(fault) => format!("in {subject}: {fault}"),
+                    None if kind == FindingKind::Goal => format!("{subject} is reached"),
+                    None => format!("{subject} is false"),
+                };
+                plain(
+                    message,
+                    fault.as_ref().and_then(Fault::span).or(Some(property.formula.span)),
+                    Some(property.formula.clone()),
+                )
+            }
+        };
+        Ok(Finding { trace: self.trace(id)?, ..finding })
+    }
+
+    /// Only parents are stored, so each step is found again by running the routines.
+    fn trace(&self, id: u32) -> Result<Vec<Step>> {
+        let (system, model) = (&self.system, self.system.layout.model());
+        let mut path = std::iter::successors(Some(id), |&id| self.parent(id)).collect_vec();
+        path.reverse();
+        let mut source = system.unpack(self.store.get(path[0]));
+        let set_up = Step {
+            action: Action::SetUp,
+            arguments: source.constants().to_vec(),
+            outputs: Vec::new(),
+            target: source.clone(),
+        };
+        let mut steps = Vec::from_iter((source.stage() == Stage::Constants).then_some(set_up));
+        for (&from, &to) in path.iter().tuple_windows() {
+            let (from, to) = (self.store.get(from), self.store.get(to));
+            let operations = model
+                .machine()
+                .operation_ids()
+                .zip(&system.operations)
+                .map(|(id, it)| (Action::Operation(id), &it.routine));
+            let routines = if source.stage() == Stage::Initialised {
+                operations.collect()
+            } else {
+                vec![(Action::Initialise, &system.initialisation)]
+            };
+            let (mut frame, wanted, mut found) = (system.frame(from), system.frame(to).slots, None);
+            for (action, routine) in routines {
+                routine.run(&mut frame, |frame| {
+                    let mut reached = to.to_vec();
+                    (0..wanted.len())
+                        .try_for_each(|slot| system.packing.put(slot, &frame.slots[slot], &mut reached))?;
+                    if reached == to {
+                        found =
+                            Some(Step::read(model, action, routine, frame, &source, &wanted[system.first_variable..]));
+                    }
+                    Ok(if found.is_some() { Flow::Stop } else { Flow::Continue })
+                })?;
+                if found.is_some() {
+                    break;
+                }
+            }
+            let step = found.expect("a stored state is a successor of its parent");
+            source = step.target.clone();
+            steps.push(step);
+        }
+        Ok(steps)
+    }
+}

@@ -1,0 +1,65 @@
+//! Remembers results by the bits of the state that they depend on, for as long as that pays.
+
+use super::packing::Bits;
+use super::store::{Store, hash};
+
+/// The hit rate is judged whenever the misses reach a multiple of this.
+const TRIAL: usize = 1 << 12;
+/// A full memo starts afresh. A small one stays in the processor's cache, and breadth-first search has locality.
+const MAX_ENTRIES: usize = 1 << 16;
+
+pub(super) struct Memo<T> {
+    keys: Store,
+    results: Vec<T>,
+    key: Vec<u64>,
+    /// Where the last key that was not found belongs.
+    vacancy: (usize, u32),
+    hits: usize,
+    misses: usize,
+}
+
+impl<T> Memo<T> {
+    pub fn new(reads: &Bits) -> Self {
+        let width = reads.0.len();
+        Self { keys: Store::new(width), results: Vec::new(), key: vec![0; width], vacancy: (0, 0), hits: 0, misses: 0 }
+    }
+
+    #[inline]
+    pub fn get(&mut self, reads: &Bits, state: &[u64]) -> Option<&T> {
+        self.key.iter_mut().zip(&reads.0).for_each(|(key, &(word, mask))| *key = state[word] & mask);
+        let hash = hash(&self.key);
+        match self.keys.find(&self.key, hash) {
+            Ok(id) => {
+                self.hits += 1;
+                Some(&self.results[id as usize])
+            }
+            Err(at) => {
+                self.vacancy = (at, hash);
+                None
+            }
+        }
+    }
+
+    /// Stores the result for the key that `get` has just missed.
+    pub fn put(&mut self, result: T) {
+        self.keys.insert(self.vacancy.0, &self.key, self.vacancy.1);
+        self.results.push(result);
+        self.misses += 1;
+    }
+
+    /// Makes room if need be. Returns false if the memo is not worth keeping.
+    pub fn review(&mut self) -> bool {
+        if self.results.len() >= MAX_ENTRIES {
+            (self.keys, self.results) = (Store::new(self.key.len()), Vec::new());
+        }
+        !self.misses.is_multiple_of(TRIAL) || self.hits * 2 >= self.misses
+    }
+}
+
+/// Stores a result after a miss, and drops a memo that does not pay.
+pub(super) fn remember<T>(memo: &mut Option<Memo<T>>, result: impl FnOnce() -> T) {
+    memo.take_if(|memo| {
+        memo.put(result());
+        !memo.review()
+    });
+}

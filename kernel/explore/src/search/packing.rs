@@ -1,0 +1,154 @@
+//! Packs a state vector into a few words. Widths follow the types alone, so a state that breaks the invariant fits.
+
+use std::hash::BuildHasher;
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use skep_eval::{Frame, Layout};
+use skep_value::{Fault, FaultKind, Result, Set, Value};
+
+/// The bit of the first word that is set once the variables have values.
+pub(super) const INITIALISED: u64 = 1;
+
+#[derive(Clone, Copy)]
+enum Coding {
+    Element,
+    Bits,
+    /// A small integer, or the number of an interned value. The lowest bit says which.
+    General,
+}
+
+#[derive(Clone, Copy)]
+struct Field {
+    word: usize,
+    shift: u32,
+    /// In place.
+    mask: u64,
+    coding: Coding,
+}
+
+/// Some bits of a packed state: each word that has any, with its mask.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Bits(pub Vec<(usize, u64)>);
+
+impl Bits {
+    #[inline]
+    pub fn differ(&self, a: &[u64], b: &[u64]) -> bool {
+        self.0.iter().any(|&(word, mask)| (a[word] ^ b[word]) & mask != 0)
+    }
+}
+
+pub(super) struct Packing {
+    fields: Vec<Field>,
+    /// For each word, the slot that each bit belongs to.
+    owners: Vec<[u32; 64]>,
+    values: boxcar::Vec<Value>,
+    /// Hashes and numbers of the interned values, split up so that threads rarely wait.
+    index: [Mutex<HashTable<(u64, u32)>>; 64],
+}
+
+impl Packing {
+    pub fn new(layout: &Layout) -> Self {
+        let model = layout.model();
+        let (mut fields, mut owners, mut used) = (Vec::new(), vec![[0; 64]], vec![1]);
+        for (slot, variable) in (0..).zip(layout.slots()) {
+            let (coding, width) = match (model.enumeration_size(&variable.ty), model.mask_width(&variable.ty)) {
+                (Some(size), _) => (Coding::Element, size.max(2).next_power_of_two().ilog2()),
+                (_, Some(width)) => (Coding::Bits, width as u32),
+                _ => (Coding::General, 32),
+            };
+            let word = (used.len().saturating_sub(4)..used.len())
+                .find(|&word| used[word] + width <= 64)
+                .unwrap_or_else(|| {
+                    used.push(0);
+                    owners.push([0; 64]);
+                    used.len() - 1
+                });
+            owners[word][used[word] as usize..][..width as usize].fill(slot);
+            fields.push(Field { word, shift: used[word], mask: u64::MAX >> (64 - width) << used[word], coding });
+            used[word] += width;
+        }
+        Self { fields, owners, values: boxcar::Vec::new(), index: std::array::from_fn(|_| Mutex::default()) }
+    }
+
+    pub fn width(&self) -> usize {
+        self.owners.len()
+    }
+
+    pub fn bits(&self, slots: impl IntoIterator<Item = usize>) -> Bits {
+        let mut masks = std::collections::BTreeMap::new();
+        slots.into_iter().for_each(|slot| *masks.entry(self.fields[slot].word).or_default() |= self.fields[slot].mask);
+        Bits(masks.into_iter().collect())
+    }
+
+    /// Writes one slot's value into a packed state.
+    #[inline]
+    pub fn put(&self, slot: usize, value: &Value, state: &mut [u64]) -> Result<()> {
+        let field = self.fields[slot];
+        let code = match (field.coding, value) {
+            (Coding::Element, &Value::Int(index)) => index as u64,
+            (Coding::Bits, Value::Set(set)) => set.expanded()?.as_bits().unwrap_or(0),
+            (_, &Value::Int(word)) if (-(1 << 30)..1 << 30).contains(&word) => u64::from((word as u32) << 1),
+            _ => u64::from(self.intern(value)?) << 1 | 1,
+        };
+        state[field.word] = state[field.word] & !field.mask | code << field.shift;
+        Ok(())
+    }
+
+    fn intern(&self, value: &Value) -> Result<u32> {
+        let hash = FxBuildHasher.hash_one(value);
+        let mut shard =
+            self.index[(hash >> 40) as usize % self.index.len()].lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, id)) = shard.find(hash, |&(other, id)| other == hash && self.values[id as usize] == *value) {
+            return Ok(id);
+        }
+        let id = u32::try_from(self.values.push(value.clone())).ok().filter(|&id| id < 1 << 31);
+        let id = id.ok_or_else(|| Fault::new(FaultKind::Interrupted, "the state store is full"))?;
+        shard.insert_unique(hash, (hash, id), |&(hash, _)| hash);
+        Ok(id)
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize, state: &[u64]) -> Value {
+        let field = self.fields[slot];
+        let code = (state[field.word] & field.mask) >> field.shift;
+        match field.coding {
+            Coding::Element => Value::Int(code as i64),
+            Coding::Bits => Set::from_bits(code).into(),
+            Coding::General if code & 1 == 0 => Value::Int((code as i32 >> 1).into()),
+            Coding::General => self.values[code as usize >> 1].clone(),
+        }
+    }
+}
+
+/// A frame that unpacks only what is about to be read, and only where that differs from what it holds.
+pub(super) struct Unpacked {
+    pub frame: Frame,
+    /// The packed form of the frame's state slots.
+    held: Vec<u64>,
+}
+
+impl Unpacked {
+    pub fn new(packing: &Packing) -> Self {
+        let held = vec![0; packing.width()];
+        Self { frame: Frame::new((0..packing.fields.len()).map(|slot| packing.get(slot, &held)).collect()), held }
+    }
+
+    #[inline]
+    pub fn load(&mut self, packing: &Packing, state: &[u64], wanted: &Bits) -> &mut Frame {
+        for &(word, mask) in &wanted.0 {
+            let mut stale = (self.held[word] ^ state[word]) & mask;
+            self.held[word] ^= stale;
+            while stale != 0 {
+                let slot = packing.owners[word][stale.trailing_zeros() as usize] as usize;
+                stale &= !packing.fields[slot].mask;
+                match packing.get(slot, state) {
+                    Value::Int(word) => self.frame.set_word(slot, word),
+                    value => self.frame.slots[slot] = value,
+                }
+            }
+        }
+        &mut self.frame
+    }
+}

@@ -1,0 +1,130 @@
+//! The model as a search sees it: compiled for its constants, and with everything read and written as packed bits.
+
+use itertools::Itertools;
+use skep_eval::{Action, Condition, Frame, Layout, Model, Routine};
+use skep_model::Formula;
+use skep_value::{Result, Value};
+
+use super::packing::{Bits, INITIALISED, Packing};
+use super::{Checks, FindingKind};
+use crate::State;
+
+pub(super) struct System {
+    pub layout: Layout,
+    pub packing: Packing,
+    /// The value of each constant that is compiled in.
+    fixed: Vec<Option<Value>>,
+    /// The slots before this one hold the other constants.
+    pub first_variable: usize,
+    pub initialisation: Routine,
+    pub operations: Vec<Transition>,
+    pub properties: Vec<Property>,
+    pub scope: Option<Property>,
+}
+
+pub(super) struct Transition {
+    pub routine: Routine,
+    pub reads: Bits,
+    pub writes: Bits,
+    /// Words of the state, each with a mask and the bits that it must select for there to be a step.
+    pub requires: Vec<(usize, u64, u64)>,
+    pub is_memoised: bool,
+}
+
+pub(super) struct Property {
+    pub kind: FindingKind,
+    pub formula: Formula,
+    pub condition: Condition,
+    pub reads: Bits,
+    pub is_memoised: bool,
+}
+
+impl System {
+    /// Compiles in each constant that has the same value in all the `origins`.
+    pub fn new(model: &Model, origins: &[State], checks: &Checks) -> Result<Self> {
+        let machine = model.machine();
+        let shared = |index| origins.iter().map(|origin| &origin.constants()[index]).all_equal_value().ok().cloned();
+        let fixed = (0..machine.constants.len()).map(shared).collect_vec();
+        let layout = Layout::new(model, |index| fixed[index].clone());
+        let (packing, count) = (Packing::new(&layout), layout.slots().len());
+        // A result that depends on the whole state is never needed twice.
+        let can_repeat = |reads: &[usize]| !model.is_plain() && reads.len() < count;
+        let transition = |id| {
+            let routine = layout.routine(Action::Operation(id), &[]);
+            let mut pattern = vec![0; packing.width()];
+            let required = routine
+                .requires
+                .iter()
+                .filter(|(_, word)| !model.is_plain() && word.unsigned_abs() < 1 << 30)
+                .collect_vec();
+            required.iter().try_for_each(|&&(slot, word)| packing.put(slot, &Value::Int(word), &mut pattern))?;
+            let masks = packing.bits(required.iter().map(|(slot, _)| *slot)).0;
+            Ok(Transition {
+                requires: masks.into_iter().map(|(word, mask)| (word, mask, pattern[word])).collect(),
+                reads: packing.bits(routine.reads.iter().copied()),
+                writes: packing.bits(routine.writes.iter().copied()),
+                is_memoised: can_repeat(&routine.reads),
+                routine,
+            })
+        };
+        let property = |kind, formula: &Formula| {
+            let condition = layout.condition(formula);
+            let is_memoised = can_repeat(&condition.reads) && !condition.is_cheap;
+            Property {
+                kind,
+                formula: formula.clone(),
+                reads: packing.bits(condition.reads.iter().copied()),
+                condition,
+                is_memoised,
+            }
+        };
+        let invariant = machine.invariant.iter().filter(|_| checks.invariant);
+        let assertions = machine.assertions.iter().filter(|_| checks.assertions);
+        let properties = itertools::chain!(
+            invariant
+                .unique_by(|it| model.print(it, Default::default()) + &format!("{:?}", it.free_variables()))
+                .map(|it| property(FindingKind::Invariant, it)),
+            assertions.map(|it| property(FindingKind::Assertion, it)),
+            checks.goal.iter().map(|it| property(FindingKind::Goal, it)),
+        );
+        Ok(System {
+            first_variable: count - machine.variables.len(),
+            initialisation: layout.routine(Action::Initialise, &[]),
+            operations: machine.operation_ids().map(transition).collect::<Result<_>>()?,
+            properties: properties.collect(),
+            scope: machine.scope.as_ref().map(|scope| property(FindingKind::Goal, scope)),
+            layout,
+            packing,
+            fixed,
+        })
+    }
+
+    fn open_constants<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Value> {
+        state.constants().iter().zip(&self.fixed).filter(|(_, fixed)| fixed.is_none()).map(|(value, _)| value)
+    }
+
+    pub fn pack(&self, state: &State) -> Result<Vec<u64>> {
+        let mut words = vec![0; self.packing.width()];
+        words[0] = if state.stage() == crate::Stage::Initialised { INITIALISED } else { 0 };
+        let mut values = self.open_constants(state).chain(state.variables()).enumerate();
+        values.try_for_each(|(slot, value)| self.packing.put(slot, value, &mut words)).map(|()| words)
+    }
+
+    /// A frame that holds a packed state in full. Before the initialisation, its variables have no values.
+    pub fn frame(&self, state: &[u64]) -> Frame {
+        let count = if state[0] & INITIALISED == 0 { self.first_variable } else { self.layout.slots().len() };
+        Frame::new((0..count).map(|slot| self.packing.get(slot, state)).collect())
+    }
+
+    pub fn unpack(&self, state: &[u64]) -> State {
+        let slots = self.frame(state).slots;
+        let mut open = slots.iter();
+        let constants = self.fixed.iter().filter_map(|fixed| fixed.as_ref().or_else(|| open.next()).cloned()).collect();
+        let origin = if self.layout.model().machine().has_set_up() {
+            State::with_constants(constants)
+        } else {
+            State::default()
+        };
+        if state[0] & INITIALISED == 0 { origin } else { origin.with_variables(&slots[self.first_variable..]) }
+    }
+}

@@ -1,0 +1,268 @@
+//! Checks and expands stored states. Workers only read the store, so several can run side by side.
+
+use skep_eval::{Flow, Frame, Gaps, Routine};
+use skep_value::control::tick;
+use skep_value::{Fault, Result, Value};
+
+use super::memo::{Memo, remember};
+use super::packing::{Bits, INITIALISED, Packing, Unpacked};
+use super::store::{hash, same};
+use super::system::{Property, System, Transition};
+use super::{Cause, FindingKind, Space};
+
+/// What expanding a run of states gave.
+#[derive(Default)]
+pub(super) struct Harvest {
+    /// For each state that was finished: how many transitions it has, and where its successors end.
+    pub expanded: Vec<(u64, usize)>,
+    /// The successors that were not stored yet, side by side, and their hashes.
+    pub successors: Vec<u64>,
+    pub hashes: Vec<u32>,
+    /// The first of each kind, with the position of its state in the run.
+    pub findings: Vec<(usize, FindingKind, Cause)>,
+    pub cuts: Vec<(usize, Fault)>,
+    pub interruption: Option<Fault>,
+}
+
+impl Harvest {
+    fn find(&mut self, kind: FindingKind, cause: impl FnOnce() -> Cause) {
+        if self.findings.iter().all(|(_, known, _)| *known != kind) {
+            self.findings.push((self.expanded.len(), kind, cause()));
+        }
+    }
+
+    #[cold]
+    fn note(&mut self, fault: &Fault, source: impl FnOnce(Fault) -> Cause) {
+        match FindingKind::of(fault) {
+            Some(kind) => self.find(kind, || source(fault.clone())),
+            None if self.cuts.iter().any(|(_, known)| known.span() == fault.span()) => {}
+            None => self.cuts.push((self.expanded.len(), fault.clone())),
+        }
+    }
+}
+
+/// The steps of one routine from one state.
+#[derive(Clone, Default)]
+struct Effects {
+    /// For each distinct target, the new contents of the written words.
+    updates: Vec<u64>,
+    transitions: u64,
+    gaps: Gaps,
+}
+
+pub(super) struct Worker {
+    unpacked: Unpacked,
+    effects: Vec<Option<Memo<Effects>>>,
+    truths: Vec<Option<Memo<Result<bool>>>>,
+    fresh: Effects,
+    labels: Vec<Value>,
+    scratch: Vec<u64>,
+}
+
+impl Worker {
+    pub fn new(system: &System) -> Self {
+        Self {
+            unpacked: Unpacked::new(&system.packing),
+            effects: system.operations.iter().map(|it| it.is_memoised.then(|| Memo::new(&it.reads))).collect(),
+            truths: system.properties.iter().map(|it| it.is_memoised.then(|| Memo::new(&it.reads))).collect(),
+            fresh: Effects::default(),
+            labels: Vec::new(),
+            scratch: vec![0; system.packing.width()],
+        }
+    }
+
+    pub fn run(&mut self, space: &Space, ids: &[u32], harvest: &mut Harvest) {
+        let Harvest { expanded, successors, hashes, findings, cuts, interruption } = harvest;
+        (expanded.clear(), successors.clear(), hashes.clear(), findings.clear(), cuts.clear(), interruption.take());
+        for &id in ids {
+            let end = harvest.successors.len();
+            match self.visit(space, id, harvest) {
+                Ok(transitions) => harvest.expanded.push((transitions, harvest.successors.len())),
+                Err(fault) => {
+                    harvest.successors.truncate(end);
+                    harvest.interruption = Some(fault);
+                    break;
+                }
+            }
+            if !harvest.findings.is_empty() && !space.checks.all {
+                break;
+            }
+        }
+        keep_new(space, harvest);
+    }
+
+    /// Returns the number of transitions.
+    #[inline]
+    fn visit(&mut self, space: &Space, id: u32, harvest: &mut Harvest) -> Result<u64> {
+        tick()?;
+        let (system, state, start) = (&space.system, space.store.get(id), harvest.successors.len());
+        let (mut transitions, mut is_certain) = (0, true);
+        let mut apply = |effects: &Effects, writes: &Bits, operation, harvest: &mut Harvest| {
+            transitions += effects.transitions;
+            for fault in &effects.gaps.0 {
+                is_certain = false;
+                harvest.note(fault, |fault| Cause::Step(operation, fault));
+            }
+            for update in effects.updates.chunks_exact(writes.0.len().max(1)) {
+                let at = harvest.successors.len();
+                harvest.successors.extend(state.iter().copied());
+                let successor = &mut harvest.successors[at..];
+                writes
+                    .0
+                    .iter()
+                    .zip(update)
+                    .for_each(|(&(word, mask), bits)| successor[word] = state[word] & !mask | bits);
+                if same(successor, state) {
+                    harvest.successors.truncate(at);
+                }
+            }
+        };
+        if state[0] & INITIALISED == 0 {
+            let all = Bits((0..state.len()).map(|word| (word, u64::MAX)).collect());
+            self.scratch.copy_from_slice(state);
+            self.scratch[0] |= INITIALISED;
+            let recorder = Recorder { effects: &mut self.fresh, labels: &mut self.labels, scratch: &mut self.scratch };
+            recorder.record(&system.initialisation, &all, &system.packing, &mut system.frame(state))?;
+            apply(&self.fresh, &all, None, harvest);
+        } else {
+            self.check(space, id, harvest)?;
+            for (index, transition) in system.operations.iter().enumerate() {
+                let Transition { routine, reads, writes, requires, .. } = transition;
+                if requires.iter().any(|&(word, mask, bits)| state[word] & mask != bits) {
+                    continue;
+                }
+                if let Some(known) = self.effects[index].as_mut().and_then(|memo| memo.get(reads, state)) {
+                    apply(known, writes, Some(index), harvest);
+                    continue;
+                }
+                let recorder =
+                    Recorder { effects: &mut self.fresh, labels: &mut self.labels, scratch: &mut self.scratch };
+                recorder.record(routine, writes, &system.packing, self.unpacked.load(&system.packing, state, reads))?;
+                apply(&self.fresh, writes, Some(index), harvest);
+                remember(&mut self.effects[index], || self.fresh.clone());
+            }
+        }
+        if transitions == 0 && is_certain && space.checks.deadlock {
+            harvest.find(FindingKind::Deadlock, || Cause::Deadlock);
+        }
+        if let Some(scope) = &system.scope {
+            self.keep_in_scope(system, scope, start, harvest)?;
+        }
+        Ok(transitions)
+    }
+
+    /// Evaluates the properties that the step into this state can have changed. The parent has passed the others.
+    #[inline]
+    fn check(&mut self, space: &Space, id: u32, harvest: &mut Harvest) -> Result<()> {
+        let (system, state) = (&space.system, space.store.get(id));
+        let parent = space.parent(id).map(|parent| space.store.get(parent));
+        let parent = parent.filter(|parent| parent[0] & INITIALISED != 0 && !space.is_plain);
+        let (mut is_broken, mut faults) = (false, Vec::new());
+        for (index, property) in system.properties.iter().enumerate() {
+            if parent.is_some_and(|parent| !property.reads.differ(parent, state)) {
+                continue;
+            }
+            let truth = match self.truths[index].as_mut().and_then(|memo| memo.get(&property.reads, state)) {
+                Some(known) => known.clone(),
+                None => {
+                    let truth = self.truth(system, property, state)?;
+                    remember(&mut self.truths[index], || truth.clone());
+                    truth
+                }
+            };
+            match truth {
+                Ok(holds) if holds != (property.kind == FindingKind::Goal) => {}
+                Ok(_) => {
+                    is_broken |= property.kind == FindingKind::Invariant;
+                    harvest.find(property.kind, || Cause::Property(index, None));
+                }
+                Err(fault) => faults.push((index, fault)),
+            }
+        }
+        // A false conjunct of the invariant may be the guard of an undefined one.
+        for (index, fault) in faults.iter().filter(|(_, fault)| fault.is_cut() || !is_broken) {
+            harvest.note(fault, |fault| Cause::Property(*index, Some(fault)));
+        }
+        Ok(())
+    }
+
+    /// Fails only when interrupted.
+    #[inline]
+    fn truth(&mut self, system: &System, property: &Property, state: &[u64]) -> Result<Result<bool>> {
+        match property.condition.holds(self.unpacked.load(&system.packing, state, &property.reads)) {
+            Err(fault) => fault.recoverable().map(Err),
+            truth => Ok(truth),
+        }
+    }
+
+    fn keep_in_scope(&mut self, system: &System, scope: &Property, start: usize, harvest: &mut Harvest) -> Result<()> {
+        for successor in harvest.successors.split_off(start).chunks_exact(system.packing.width()) {
+            match self.truth(system, scope, successor)? {
+                Ok(false) => continue,
+                Ok(true) => {}
+                Err(fault) => harvest.note(&fault, Cause::Scope),
+            }
+            harvest.successors.extend(successor);
+        }
+        Ok(())
+    }
+}
+
+/// Drops the successors that are stored already, so that the one thread that inserts has little to do.
+fn keep_new(space: &Space, harvest: &mut Harvest) {
+    let (store, width) = (&space.store, space.system.packing.width());
+    let Harvest { expanded, successors, hashes, .. } = harvest;
+    hashes.extend(successors.chunks_exact(width).map(hash));
+    if hashes.len() > 4 {
+        store.warm(hashes);
+    }
+    let (mut next, mut kept) = (0, 0);
+    for (_, end) in expanded {
+        while next * width < *end {
+            if store.find(&successors[next * width..][..width], hashes[next]).is_err() {
+                (0..width).for_each(|word| successors[kept * width + word] = successors[next * width + word]);
+                hashes[kept] = hashes[next];
+                kept += 1;
+            }
+            next += 1;
+        }
+        *end = kept;
+    }
+}
+
+struct Recorder<'a> {
+    effects: &'a mut Effects,
+    labels: &'a mut Vec<Value>,
+    scratch: &'a mut [u64],
+}
+
+impl Recorder<'_> {
+    /// Runs a routine, and counts each distinct label and target once.
+    #[inline]
+    fn record(self, routine: &Routine, writes: &Bits, packing: &Packing, frame: &mut Frame) -> Result<()> {
+        let Recorder { effects, labels, scratch } = self;
+        effects.updates.clear();
+        labels.clear();
+        effects.transitions = 0;
+        effects.gaps = routine.run(frame, |frame| {
+            routine.writes.iter().try_for_each(|&slot| packing.put(slot, &frame.slots[slot], scratch))?;
+            effects.updates.extend(writes.0.iter().map(|&(word, mask)| scratch[word] & mask));
+            if routine.may_repeat {
+                labels.extend(routine.label.iter().map(|&slot| frame.slots[slot].clone()));
+            }
+            effects.transitions += 1;
+            Ok(Flow::Continue)
+        })?;
+        if routine.may_repeat && effects.transitions > 1 {
+            let (width, arity) = (writes.0.len(), routine.label.len());
+            let edge = |at: usize| (&effects.updates[at * width..][..width], &labels[at * arity..][..arity]);
+            let count = effects.transitions as usize;
+            effects.transitions = if count <= 8 {
+                (0..count).filter(|&at| (0..at).all(|earlier| edge(earlier) != edge(at))).count()
+            } else {
+                (0..count).map(edge).collect::<rustc_hash::FxHashSet<_>>().len()
+            } as u64;
+        }
+        Ok(())
+    }
+}
