@@ -1,0 +1,80 @@
+//! `skep eval`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use itertools::Itertools;
+use serde_json::{Value as Json, json};
+use skep_kernel::{
+    Animator, Control, Diagnostic, Disk, FindingKind, Machine, Model, Notation, Report, Settings, Stage, State, load,
+};
+
+use super::output::{Conclusion, Status, placed};
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// Evaluate in this machine's first initial state
+    #[arg(long)]
+    model: Option<PathBuf>,
+    /// Give up after this long
+    #[arg(long, value_name = "SECONDS", value_parser = super::check::seconds)]
+    time_limit: Option<Duration>,
+    /// An expression or a predicate. Put `--` before one that starts with a minus
+    formula: String,
+}
+
+pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
+    Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
+        let model = match &options.model {
+            Some(path) => load(path, &Disk, settings)?,
+            None => Model::new(Machine::empty("formula"), Report::default(), settings)?,
+        };
+        let animator = Animator::new(&model);
+        let (answer, ty, sources) = animator.answer(&options.formula, &first_state(&animator)?)?;
+        let show = |value, ty| model.show(value, ty, Notation::Ascii, usize::MAX);
+        let (status, text, json) = match &answer {
+            Ok(answer) => {
+                let value = show(&answer.value, &ty);
+                let solution = answer.solution.iter().map(|(it, value)| (&*it.name, show(value, &it.ty))).collect_vec();
+                let text =
+                    value.clone() + &solution.iter().map(|(name, value)| format!("\n  {name} = {value}")).join("");
+                (Status::Value, text, json!({ "value": value, "solution": solution.into_iter().collect::<Json>() }))
+            }
+            Err(fault) if FindingKind::of(fault).is_some() => {
+                let text = Diagnostic::error(fault.span(), format!("not well defined: {fault}")).render(&sources, true);
+                (
+                    Status::Undefined,
+                    text,
+                    super::output::located(json!({ "message": fault.message() }), fault.span(), &sources),
+                )
+            }
+            Err(fault) => {
+                (Status::Incomplete, format!("Unknown: {fault}"), json!({ "cuts": [placed(fault, &sources)] }))
+            }
+        };
+        Ok(Conclusion { status, text, json, report: Report { sources, diagnostics: model.warnings().to_vec() } })
+    })
+}
+
+fn first_state(animator: &Animator) -> Result<State, Report> {
+    let mut state = animator.root();
+    while state.stage() != Stage::Initialised {
+        let action = animator.actions(&state)[0];
+        let found = animator.steps(&state, action, 1);
+        let Some(step) = found.steps.into_iter().next() else {
+            let signature = animator.signature(action);
+            let reason = found.faults.first().map_or("it has no result".into(), ToString::to_string);
+            let error = Diagnostic::error(
+                signature.span,
+                format!("no state to evaluate in, because of {}: {reason}", signature.name),
+            );
+            return Err(Report {
+                sources: animator.model().sources().clone(),
+                diagnostics: vec![error.hint("`skep check` says more")],
+            });
+        };
+        state = step.target;
+    }
+    Ok(state)
+}

@@ -1,0 +1,74 @@
+//! The command line.
+
+mod check;
+mod eval;
+mod output;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use skep_kernel::{Diagnostic, Report, Settings};
+
+use output::Conclusion;
+
+/// An animator and model checker for the B method. With no subcommand, it opens the window.
+#[derive(Parser)]
+#[command(name = "skep", version)]
+struct Arguments {
+    /// The machine to open
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    preferences: Preferences,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Args)]
+struct Preferences {
+    /// Take ProB's MININT and MAXINT of -1 and 3
+    #[arg(long, global = true)]
+    prob_defaults: bool,
+    /// Set MININT, MAXINT, DEFAULT_SETSIZE, or scope_S for a deferred set S
+    #[arg(short = 'p', long = "preference", global = true, value_name = "NAME=VALUE", value_parser = assignment)]
+    assignments: Vec<(String, String)>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Search the state space for invariant violations, deadlocks, false assertions and the goal
+    Check(check::Options),
+    /// Evaluate an expression, or solve a predicate
+    Eval(eval::Options),
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+pub fn run() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let message = error.to_string();
+            let summary = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return Conclusion::from(Report::from(Diagnostic::error(None, summary))).print(true);
+        }
+        Err(error) => error.exit(),
+    };
+    let Preferences { prob_defaults, assignments } = arguments.preferences;
+    let settings = Settings { prob_defaults, preferences: assignments.into_iter().collect(), ..Settings::default() };
+    let conclusion = match arguments.command {
+        Some(Command::Check(options)) => check::run(&options, &settings),
+        Some(Command::Eval(options)) => eval::run(&options, &settings),
+        None => match crate::window::run(arguments.model, settings) {
+            Ok(()) => return ExitCode::SUCCESS,
+            Err(message) => Err(Diagnostic::error(None, message).into()),
+        },
+    };
+    conclusion.unwrap_or_else(Conclusion::from).print(arguments.json)
+}

@@ -1,0 +1,91 @@
+//! What a subcommand concludes, as text for people and as JSON for programs.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use serde_json::{Value as Json, json};
+use skep_kernel::{Diagnostic, Fault, Report, Sources, Span};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Status {
+    Ok,
+    Value,
+    Violation,
+    Undefined,
+    Error,
+    Incomplete,
+}
+
+impl Status {
+    fn name_and_exit_status(self) -> (&'static str, u8) {
+        match self {
+            Status::Ok => ("ok", 0),
+            Status::Value => ("value", 0),
+            Status::Violation => ("violation", 1),
+            Status::Undefined => ("undefined", 1),
+            Status::Error => ("error", 2),
+            Status::Incomplete => ("incomplete", 3),
+        }
+    }
+}
+
+pub(super) struct Conclusion {
+    pub status: Status,
+    /// May hold ANSI styles, which are dropped unless it goes to a terminal.
+    pub text: String,
+    /// An object with the keys beside `result` and `diagnostics`.
+    pub json: Json,
+    pub report: Report,
+}
+
+impl From<Report> for Conclusion {
+    fn from(report: Report) -> Self {
+        Self { status: Status::Error, text: String::new(), json: json!({}), report }
+    }
+}
+
+impl Conclusion {
+    pub fn print(mut self, as_json: bool) -> ExitCode {
+        let (result, exit_status) = self.status.name_and_exit_status();
+        self.report.diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
+        if as_json {
+            let Report { sources, diagnostics } = &self.report;
+            let describe = |it: &Diagnostic| {
+                let severity = if it.is_error() { "error" } else { "warning" };
+                located(json!({ "severity": severity, "message": it.message, "hint": it.hint }), it.span, sources)
+            };
+            let diagnostics = json!({ "diagnostics": diagnostics.iter().map(describe).collect::<Json>() });
+            self.text = merged(merged(json!({ "result": result }), self.json), diagnostics).to_string();
+        } else if !self.report.diagnostics.is_empty() {
+            anstream::eprintln!("{}", self.report.render(true));
+        }
+        // A reader that has gone, as `head` does, is no error.
+        if !self.text.is_empty() {
+            let _ = writeln!(anstream::stdout(), "{}", self.text);
+        }
+        ExitCode::from(exit_status)
+    }
+}
+
+fn merged(mut object: Json, more: Json) -> Json {
+    if let (Json::Object(object), Json::Object(more)) = (&mut object, more) {
+        object.extend(more);
+    }
+    object
+}
+
+/// Adds `file`, `line` and `column` to an object.
+pub(super) fn located(object: Json, span: Option<Span>, sources: &Sources) -> Json {
+    let place = span.and_then(|span| sources.locate(span));
+    let (file, line, column) =
+        (place.map(|it| it.0.path.to_string_lossy()), place.map(|it| it.1.line), place.map(|it| it.1.column));
+    merged(object, json!({ "file": file, "line": line, "column": column }))
+}
+
+/// A fault's message, with its file and line.
+pub(super) fn placed(fault: &Fault, sources: &Sources) -> String {
+    match fault.span().and_then(|span| sources.locate(span)) {
+        Some((source, location)) => format!("{fault} ({}:{})", source.file_name(), location.line),
+        None => fault.to_string(),
+    }
+}
