@@ -16,8 +16,11 @@
 //! # Ok::<(), skep_kernel::Report>(())
 //! ```
 
+mod inspect;
+
 use std::path::Path;
 
+pub use inspect::{Change, ChangeKind, Part, Parts, Typed};
 pub use skep_eval::{Action, Answer, Blocker, CarrierSet, Expression, Model, Settings, Signature, Truth};
 pub use skep_explore::*;
 pub use skep_model::{

@@ -1,9 +1,11 @@
 //! Walks through a machine's states: one step at a time for a user, or all of them in a search.
 
 mod animator;
+mod history;
 mod search;
 mod state;
 
 pub use animator::{Animator, Filter, Steps};
+pub use history::{History, NodeId, RailRow, Rails, Transition};
 pub use search::{Checks, Finding, FindingKind, Outcome, Progress, Search, Verdict};
 pub use state::{Stage, State, Step};
