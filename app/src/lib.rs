@@ -1,1 +1,4 @@
+//! The `skep` program: a window and a command line over the kernel.
 
+pub mod cli;
+pub mod window;

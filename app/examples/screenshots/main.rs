@@ -1,0 +1,67 @@
+//! Regenerates `screenshots/` from the real window code: `cargo run --example screenshots`.
+//!
+//! It needs no display and no graphics driver.
+
+#[path = "../../../tests/window/driver.rs"]
+mod driver;
+mod raster;
+
+use std::path::Path;
+
+use egui::{Key, Modifiers, Theme};
+
+use driver::Window;
+use raster::Raster;
+
+const SCALE: f32 = 1.5;
+
+fn main() -> Result<(), image::ImageError> {
+    shoot("welcome", Theme::Dark, |_| {})?;
+    shoot("animation-dark", Theme::Dark, station)?;
+    shoot("animation-light", Theme::Light, station)?;
+    shoot("picker", Theme::Light, |window| {
+        window.click_all(&["Lift", "Choose for call", "call: at = 3", "up", "up", "Choose for call"]);
+        window.click("Predicate");
+        window.type_text("at /= floor");
+        window.hover("call: at = 1");
+    })?;
+    shoot("violation", Theme::Dark, |window| {
+        window.click_all(&["Jugs", "level", "fill", "pour", "fill", "pour", "Choose for empty", "empty: jug = large"]);
+        window.click_all(&["pour", "fill", "pour", "Invariant violated"]);
+        window.harness.remove_cursor();
+    })?;
+    shoot("palette", Theme::Dark, |window| {
+        window.click_all(&["Lift", "call", "call"]);
+        window.press(Modifiers::COMMAND, Key::K);
+    })?;
+    shoot("error", Theme::Light, |window| {
+        let text = include_str!("../../../visualisations/lift/Lift.mch");
+        let text = text.replace("calls - {floor}", "calls - {flor}").replace("THEN door := closed", "THEN door := 0");
+        window.open(&window.write("Lift.mch", &text));
+    })
+}
+
+fn station(window: &mut Window) {
+    window.click_all(&["Interlocking", "arrive", "Choose for reserve", "reserve: r = R2", "clear", "Name branch…"]);
+    window.answer("via South");
+    window.click_all(&["Step 3: arrive", "reserve", "release", "reserve", "clear", "move", "Name branch…"]);
+    window.answer("via North");
+    window.click("Watch a formula…");
+    window.answer("signal~[{green}]");
+    window.click_all(&["signal", "move"]);
+    window.harness.remove_cursor();
+}
+
+fn shoot(name: &str, theme: Theme, script: impl FnOnce(&mut Window)) -> Result<(), image::ImageError> {
+    let raster = Raster::default();
+    let builder = Window::builder().with_theme(theme).with_pixels_per_point(SCALE).renderer(raster.clone());
+    let mut window = Window::build(builder, None);
+    script(&mut window);
+    window.settle();
+    // Popups fade in.
+    window.harness.run_steps(12);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../screenshots/{name}.png"));
+    raster.paint(&window.harness.ctx, window.harness.output()).save(path)?;
+    println!("screenshots/{name}.png");
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! The state of the window, and one frame of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use egui::{CentralPanel, Pos2, Ui};
+use skep_kernel::{Expression, Report, Settings};
+
+use super::command::Command;
+use super::message::{Message, Outbox, Question};
+use super::origin::Origin;
+use super::saved::Saved;
+use super::session::{Loaded, Session};
+use super::task::{GRACE, Task, Workers};
+use super::{NAME, chrome, file_dialog, look, panes};
+
+pub struct App {
+    pub(super) saved: Saved,
+    pub(super) settings: Settings,
+    pub(super) workers: Workers,
+    pub(super) session: Option<Session>,
+    pub(super) loading: Option<Loading>,
+    /// The last attempt to open a model, if it failed. The session before it lives on.
+    pub(super) failure: Option<Failure>,
+    pub(super) overlay: Option<Overlay>,
+    pub(super) file_dialog: Option<Receiver<file_dialog::Answer>>,
+    pub(super) copying: Option<Task<String>>,
+    /// Where the pointer took the last step. While it rests there, no preview hides what the step changed.
+    pub(super) resting_pointer: Option<Pos2>,
+    title: String,
+}
+
+pub struct Loading {
+    pub origin: Origin,
+    pub task: Task<Result<Arc<Loaded>, Report>>,
+}
+
+pub struct Failure {
+    pub origin: Origin,
+    pub report: Report,
+}
+
+pub enum Overlay {
+    Palette { query: String, selected: usize },
+    Prompt(Prompt),
+}
+
+pub struct Prompt {
+    pub question: Question,
+    pub text: String,
+    /// Why the question is asked, if the user did not ask for it.
+    pub preface: Option<&'static str>,
+    /// The text as a formula, if the question wants one.
+    pub formula: Option<Task<Result<Arc<Expression>, Report>>>,
+    pub submitted: bool,
+    pub objection: Option<Report>,
+}
+
+impl App {
+    pub fn new(
+        ctx: &egui::Context,
+        storage: Option<&dyn eframe::Storage>,
+        model: Option<PathBuf>,
+        settings: Settings,
+    ) -> Self {
+        look::install(ctx);
+        let mut app = Self {
+            saved: storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY)).unwrap_or_default(),
+            settings,
+            workers: Workers::new(ctx),
+            session: None,
+            loading: None,
+            failure: None,
+            overlay: None,
+            file_dialog: None,
+            copying: None,
+            resting_pointer: None,
+            title: NAME.to_owned(),
+        };
+        if let Some(path) = model {
+            app.open(Origin::File(path));
+        }
+        app
+    }
+
+    /// Whether no work is under way or waits to be shown.
+    pub fn is_idle(&self) -> bool {
+        self.workers.busy_for().is_none()
+            && self.loading.is_none()
+            && self.copying.is_none()
+            && self.session.as_ref().is_none_or(Session::is_current)
+    }
+
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub(super) fn visible_session(&self) -> Option<&Session> {
+        self.session.as_ref().filter(|_| self.failure.is_none() && self.loading.is_none())
+    }
+
+    /// The model that the window is about, whether or not it could be opened.
+    pub(super) fn origin(&self) -> Option<&Origin> {
+        let loading = self.loading.as_ref().map(|loading| &loading.origin);
+        let failed = self.failure.as_ref().map(|failure| &failure.origin);
+        loading.or(failed).or(self.session.as_ref().map(|session| &session.origin))
+    }
+
+    fn read_input(&self, ctx: &egui::Context, out: &mut Outbox) {
+        if self.overlay.is_none() {
+            out.messages.extend(Command::pressed(ctx).into_iter().map(Message::Command));
+        }
+        if let Some(path) = ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            out.send(Message::Open(Origin::File(path)));
+        }
+    }
+
+    fn draw(&mut self, ui: &mut Ui, out: &mut Outbox) {
+        chrome::top_bar(ui, self, out);
+        chrome::status_bar(ui, self, out);
+        // Docking rearranges the layout while the panes read the rest.
+        let mut layout = std::mem::replace(&mut self.saved.layout, panes::Layout::empty());
+        let frame = egui::Frame::new().fill(look::colors(ui).panel);
+        CentralPanel::default().frame(frame).show(ui, |ui| match (&self.loading, &self.failure, &self.session) {
+            (Some(loading), ..) => chrome::loading(ui, self, loading, out),
+            (_, Some(failure), _) => chrome::failure(ui, self, failure, out),
+            (.., Some(session)) => layout.show(ui, self, session, out),
+            _ => chrome::welcome(ui, self, out),
+        });
+        self.saved.layout = layout;
+        match &self.overlay {
+            Some(Overlay::Palette { query, selected }) => chrome::palette(ui, self, query, *selected, out),
+            Some(Overlay::Prompt(prompt)) => chrome::prompt(ui, prompt, out),
+            None => {}
+        }
+        chrome::drop_target(ui);
+    }
+
+    fn retitle(&mut self, ctx: &egui::Context) {
+        let title = self.origin().map_or(NAME.to_owned(), |origin| format!("{} – {NAME}", origin.file_name()));
+        if title != self.title {
+            ctx.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let (ctx, mut out) = (ui.ctx().clone(), Outbox::default());
+        self.poll(&ctx);
+        self.read_input(&ctx, &mut out);
+        self.draw(ui, &mut out);
+        self.update(&ctx, out);
+        self.retitle(&ctx);
+        if self.session.as_ref().is_some_and(|session| session.run.is_some()) {
+            ctx.request_repaint();
+        } else if !self.is_idle() {
+            ctx.request_repaint_after(GRACE);
+        }
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        eframe::set_value(storage, eframe::APP_KEY, &self.saved);
+    }
+}

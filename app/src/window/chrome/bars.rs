@@ -1,0 +1,152 @@
+//! The top bar with menus, steps and the verdict, and the status bar.
+
+use egui::{Align, Button, Color32, Frame, Label, Layout, Margin, Panel, Popup, Response, RichText, Ui};
+use itertools::Itertools;
+use skep_kernel::Stage;
+
+use crate::window::App;
+use crate::window::command::{Command, Menu};
+use crate::window::look::{self, colors, icons, sizes};
+use crate::window::message::{Message, Outbox};
+use crate::window::panes::verdict_look;
+use crate::window::session::{SectionKind, Session, Verdict};
+use crate::window::task::GRACE;
+use crate::window::widgets::{Text, command_button, command_item, counted, diagnostic, grouped};
+
+fn bar(ui: &mut Ui, panel: Panel, height: f32, contents: impl FnOnce(&mut Ui)) {
+    let frame = Frame::new().fill(colors(ui).bar).inner_margin(Margin::symmetric(8, 0));
+    panel.frame(frame).exact_size(height).resizable(false).show(ui, |ui| ui.horizontal_centered(contents));
+}
+
+pub fn top_bar(ui: &mut Ui, app: &App, out: &mut Outbox) {
+    bar(ui, Panel::top("top bar"), sizes().bar, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (menu, title) in Menu::ALL {
+            Popup::menu(&ui.button(title)).gap(4.0).show(|ui| {
+                ui.set_width(270.0);
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for &command in Command::ALL.iter().filter(|command| command.spec().menu == menu) {
+                    command_item(ui, app, command, out);
+                }
+            });
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            for command in [Command::SwitchTheme, Command::Palette] {
+                command_button(ui, app, command, out);
+            }
+            if let Some(session) = app.visible_session() {
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| model_controls(ui, app, session, out));
+            }
+        });
+    });
+}
+
+fn model_controls(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
+    ui.add_space(2.0 * sizes().padding);
+    let name = Text::default().and(&session.engine.model().machine().name, look::bold(sizes().text), colors(ui).strong);
+    ui.label(name.line(ui, ui.available_width() / 3.0));
+    ui.add_space(sizes().padding);
+    for command in [Command::First, Command::Back, Command::Forward, Command::Last] {
+        command_button(ui, app, command, out);
+    }
+    ui.add_space(sizes().padding);
+    ui.spacing_mut().item_spacing.x = 6.0;
+
+    let (colors, sheet) = (colors(ui), &session.sheet.shown().sheet);
+    if sheet.state.stage() != Stage::Initialised {
+        pill(ui, icons::CIRCLE_DASHED, colors.subdued, "Not initialised");
+    }
+    for (kind, subject) in [(SectionKind::Invariant, "Invariant"), (SectionKind::Assertions, "Assertion")] {
+        let verdict = sheet.verdict(kind).filter(|it| kind == SectionKind::Invariant || !matches!(it, Verdict::Holds));
+        let Some(verdict) = verdict else { continue };
+        let (icon, color, word) = verdict_look(ui, verdict);
+        let response = pill(ui, icon, color, &format!("{subject} {word}"));
+        match verdict {
+            Verdict::Holds => drop(response.on_hover_text("In this state. Other states have not been checked.")),
+            Verdict::Failed(reason) => drop(response.on_hover_text(reason)),
+            Verdict::Working => {}
+            Verdict::Fails(_, conjunct) => {
+                if response.on_hover_text(Text::code(&conjunct.text, colors.text)).clicked() {
+                    out.send(Message::Reveal(conjunct.span));
+                }
+            }
+        }
+    }
+    if session.offers.shown().is_deadlock() {
+        pill(ui, icons::PROHIBIT, colors.violated, "Deadlock").on_hover_text("Nothing is enabled in this state.");
+    }
+}
+
+fn pill(ui: &mut Ui, icon: &str, color: Color32, text: &str) -> Response {
+    ui.spacing_mut().button_padding.x = 10.0;
+    let face = Text::default().and(icon, look::icon(), color).and_plain(&format!("  {text}"), color);
+    let response = ui.add(Button::new(face).fill(colors(ui).tint(color)).corner_radius(sizes().row / 2.0));
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, text));
+    response
+}
+
+pub fn status_bar(ui: &mut Ui, app: &App, out: &mut Outbox) {
+    let Some(session) = app.visible_session() else { return };
+    bar(ui, Panel::bottom("status bar"), sizes().tab, |ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.add_space(4.0);
+            model_status(ui, session);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| activity(ui, app, session, out));
+        });
+    });
+}
+
+fn model_status(ui: &mut Ui, session: &Session) {
+    let (colors, model, history) = (colors(ui), session.engine.model(), &session.history);
+    ui.weak(format!("Step {} of {}", grouped(history.depth(history.cursor())), grouped(history.depth(history.tip()))));
+    let deferred = model.carriers().iter().filter(|set| set.deferred);
+    let set_sizes = deferred.map(|set| format!("{}: {}", set.name, set.size)).join("   ");
+    if !set_sizes.is_empty() {
+        ui.add_space(sizes().gap);
+        let label = ui.label(Text::code(&set_sizes, colors.subdued).line(ui, ui.available_width() / 3.0));
+        label.on_hover_text("The sizes of the deferred sets");
+    }
+    if !model.warnings().is_empty() {
+        let button = ui.button(RichText::new(counted(model.warnings().len(), "warning")).color(colors.unknown));
+        Popup::from_toggle_button_response(&button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(
+            |ui| {
+                ui.set_width(520.0);
+                egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                    model.warnings().iter().for_each(|warning| diagnostic(ui, warning, model.sources(), true));
+                });
+            },
+        );
+    }
+}
+
+fn activity(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
+    let colors = colors(ui);
+    let mut say = |text: &str, color, action: Option<(&str, Command)>| {
+        ui.add_space(4.0);
+        ui.add(Label::new(RichText::new(text).color(color)).truncate());
+        if let Some((label, command)) = action
+            && ui.button(RichText::new(label).color(colors.accent)).clicked()
+        {
+            out.send(command);
+        }
+    };
+    let (stop, busy_for) = (Some(("Stop", Command::Stop)), app.workers.busy_for().filter(|time| *time > GRACE));
+    match (&session.run, busy_for, &session.notice) {
+        (Some(run), Some(_), _) => {
+            say(
+                &format!("Running: {} of at most {}", grouped(run.taken), counted(run.limit, "step")),
+                colors.text,
+                stop,
+            );
+        }
+        (_, Some(time), _) => say(&format!("Working for {} s", time.as_secs()), colors.text, stop),
+        (.., Some(notice)) => {
+            let color = if notice.is_warning { colors.unknown } else { colors.text };
+            say(&notice.text, color, notice.offers_undo.then_some(("Undo", Command::UndoDelete)));
+        }
+        _ => {
+            let offers = session.offers.shown();
+            say(&format!("{} of {} enabled", offers.enabled().count(), offers.offers.len()), colors.subdued, None);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Everything around and above the panes.
+
+mod bars;
+mod overlays;
+mod screens;
+
+pub use bars::{status_bar, top_bar};
+pub use overlays::{drop_target, palette, prompt};
+pub use screens::{failure, loading, welcome};

@@ -1,0 +1,169 @@
+//! The one list of commands. It feeds menus, buttons, shortcuts and the palette.
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+use super::App;
+use super::look::icons;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Menu {
+    File,
+    Animate,
+    History,
+    View,
+}
+
+impl Menu {
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::File, "File"), (Self::Animate, "Animate"), (Self::History, "Go"), (Self::View, "View")];
+}
+
+pub struct Spec {
+    pub menu: Menu,
+    pub label: &'static str,
+    pub icon: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+}
+
+macro_rules! commands {
+    ($($menu:ident { $($command:ident $label:literal $icon:ident $([$modifiers:ident $key:ident])?,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Command {
+            $($($command,)*)*
+        }
+
+        impl Command {
+            pub const ALL: &[Self] = &[$($(Self::$command,)*)*];
+
+            pub fn spec(self) -> Spec {
+                match self {
+                    $($(Self::$command => Spec {
+                        menu: Menu::$menu,
+                        label: $label,
+                        icon: icons::$icon,
+                        shortcut: None$(.or(Some(KeyboardShortcut::new($modifiers, Key::$key))))?,
+                    },)*)*
+                }
+            }
+        }
+    };
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const ALT: Modifiers = Modifiers::ALT;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
+
+commands! {
+    File {
+        Open "Open…" FOLDER_OPEN [CTRL O],
+        OpenPath "Open by path…" TEXTBOX [CTRL L],
+        Reload "Reload and start again" ARROW_CLOCKWISE [CTRL R],
+        Close "Close model" X [CTRL W],
+        Quit "Quit" SIGN_OUT [CTRL Q],
+    }
+    Animate {
+        RandomStep "Random step" DICE_FIVE [PLAIN R],
+        RandomSteps "Random steps…" FAST_FORWARD [SHIFT R],
+        RunUntil "Run until…" FLAG_CHECKERED [PLAIN U],
+        Stop "Stop" STOP [CTRL Period],
+        Retry "Evaluate again" ARROWS_CLOCKWISE,
+        AddWatch "Watch a formula…" EYE [PLAIN W],
+    }
+    History {
+        First "First step" CARET_LINE_LEFT [ALT Home],
+        Back "Step back" CARET_LEFT [ALT ArrowLeft],
+        Forward "Step forward" CARET_RIGHT [ALT ArrowRight],
+        Last "Last step" CARET_LINE_RIGHT [ALT End],
+        NextBranch "Next branch" GIT_BRANCH [PLAIN B],
+        NameBranch "Name branch…" PENCIL_SIMPLE [PLAIN F2],
+        DeleteBranch "Delete branch" TRASH [SHIFT Delete],
+        UndoDelete "Undo delete" ARROW_U_UP_LEFT [CTRL Z],
+    }
+    View {
+        Palette "Find a command…" MAGNIFYING_GLASS [CTRL K],
+        FilterOperations "Filter operations" FUNNEL [CTRL F],
+        EnabledOnly "Enabled operations only" EYE_SLASH [PLAIN E],
+        ChangedOnly "Changed values only" PLUS_MINUS [PLAIN C],
+        Ascii "ASCII notation" TEXT_AA [PLAIN A],
+        SwitchTheme "Switch light and dark" CIRCLE_HALF [CTRL_SHIFT T],
+        ResetLayout "Reset layout" LAYOUT,
+    }
+}
+
+impl Command {
+    pub fn is_enabled(self, app: &App) -> bool {
+        let session = app.visible_session();
+        let history = session.map(|session| &session.history);
+        match self {
+            Self::Open | Self::OpenPath | Self::Quit | Self::Palette | Self::Ascii | Self::SwitchTheme => true,
+            Self::Reload | Self::Close => app.origin().is_some(),
+            Self::Stop => app.workers.busy_for().is_some(),
+            Self::First | Self::Back => history.is_some_and(|history| history.parent(history.cursor()).is_some()),
+            Self::Forward | Self::Last => history.is_some_and(|history| history.next().is_some()),
+            Self::NextBranch | Self::DeleteBranch => history.is_some_and(|history| history.rails().tips.len() > 1),
+            Self::UndoDelete => history.is_some_and(|history| history.can_undo()),
+            Self::RandomStep
+            | Self::RandomSteps
+            | Self::RunUntil
+            | Self::Retry
+            | Self::AddWatch
+            | Self::NameBranch
+            | Self::FilterOperations
+            | Self::EnabledOnly
+            | Self::ChangedOnly
+            | Self::ResetLayout => session.is_some(),
+        }
+    }
+
+    /// Whether a command that switches something has it switched on.
+    pub fn is_on(self, app: &App) -> bool {
+        let view = app.session.as_ref().map(|session| &session.view);
+        match self {
+            Self::EnabledOnly => view.is_some_and(|view| view.enabled_only),
+            Self::ChangedOnly => view.is_some_and(|view| view.changed_only),
+            Self::Ascii => app.saved.ascii,
+            _ => false,
+        }
+    }
+
+    pub fn shortcut_text(self, ctx: &egui::Context) -> String {
+        self.spec().shortcut.map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
+    }
+
+    /// Takes the key presses that are shortcuts out of the frame's input.
+    pub fn pressed(ctx: &egui::Context) -> Vec<Self> {
+        let typing = ctx.text_edit_focused();
+        let mut pressed = Vec::new();
+        ctx.input_mut(|input| {
+            input.events.retain(|event| {
+                let &egui::Event::Key { key, modifiers, pressed: true, .. } = event else { return true };
+                let edits_text = !modifiers.command || key == Key::Z;
+                let matches = |it: KeyboardShortcut| it.logical_key == key && modifiers.matches_exact(it.modifiers);
+                let command = Self::ALL.iter().find(|command| command.spec().shortcut.is_some_and(matches));
+                let command = command.filter(|_| !(typing && edits_text));
+                pressed.extend(command);
+                command.is_none()
+            });
+            if !pressed.is_empty() {
+                // The letter of a shortcut must not land in the field that it opens.
+                input.events.retain(|event| !matches!(event, egui::Event::Text(_)));
+            }
+        });
+        pressed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn labels_and_shortcuts_do_not_clash() {
+        assert!(Command::ALL.iter().map(|command| command.spec().label).all_unique());
+        assert!(Command::ALL.iter().filter_map(|command| command.spec().shortcut).all_unique());
+    }
+}

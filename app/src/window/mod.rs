@@ -1,0 +1,48 @@
+//! The window. Panes draw from one [`App`] and emit messages; `update` applies them; the kernel works in tasks.
+
+mod app;
+mod chrome;
+mod command;
+mod file_dialog;
+mod look;
+mod message;
+mod origin;
+mod panes;
+mod saved;
+mod session;
+mod task;
+mod update;
+mod widgets;
+
+use std::path::PathBuf;
+
+use skep_kernel::Settings;
+
+pub use app::App;
+
+const NAME: &str = "Skep";
+
+/// Opens the window, and returns when it is closed.
+pub fn run(model: Option<PathBuf>, settings: Settings) -> Result<(), String> {
+    let viewport = egui::ViewportBuilder::default()
+        .with_title(NAME)
+        .with_app_id("skep")
+        .with_icon(look::app_icon())
+        .with_inner_size([1360.0, 840.0])
+        .with_min_inner_size([760.0, 480.0])
+        .with_drag_and_drop(true);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create = |context: &eframe::CreationContext| App::new(&context.egui_ctx, context.storage, model, settings);
+    eframe::run_native(NAME, options, Box::new(|context| Ok(Box::new(create(context))))).map_err(|error| {
+        let reason = if has_display() { error.to_string() } else { "there is no display".to_owned() };
+        format!(
+            "cannot open the window: {reason}\n\
+             These work without one: `skep check MODEL` and `skep eval -- FORMULA`. See `skep --help`."
+        )
+    })
+}
+
+fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}

@@ -1,0 +1,108 @@
+//! Where the panes are. Users rearrange them by dragging their tabs.
+
+use egui::{Color32, Stroke, Style, Ui, Visuals, WidgetText};
+use egui_tiles::{Behavior, Container, Linear, LinearDir, ResizeState, SimplificationOptions, TabState, Tile};
+use egui_tiles::{TileId, Tiles, Tree, UiResponse};
+use serde::{Deserialize, Serialize};
+
+use super::Pane;
+use crate::window::App;
+use crate::window::look::{self, Colors, colors, sizes};
+use crate::window::message::Outbox;
+use crate::window::session::Session;
+
+const ID: &str = "dock";
+
+#[derive(Serialize, Deserialize)]
+pub struct Layout(Tree<Pane>);
+
+impl Default for Layout {
+    fn default() -> Self {
+        let mut tiles = Tiles::default();
+        let [operations, history, source, state] = Pane::ALL.map(|pane| {
+            let pane = tiles.insert_pane(pane);
+            tiles.insert_tab_tile(vec![pane])
+        });
+        let left = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [operations, history], 0.52));
+        let mut columns = Linear::new(LinearDir::Horizontal, vec![left, source, state]);
+        for (column, share) in [(left, 0.93), (source, 1.05), (state, 1.02)] {
+            columns.shares.set_share(column, share);
+        }
+        let root = tiles.insert_container(Container::Linear(columns));
+        Self(Tree::new(ID, root, tiles))
+    }
+}
+
+impl Layout {
+    pub fn empty() -> Self {
+        Self(Tree::empty(ID))
+    }
+
+    pub fn bring_forward(&mut self, pane: Pane) {
+        self.0.make_active(|_, tile| matches!(tile, Tile::Pane(it) if *it == pane));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
+        // A layout saved by another version may lack a pane.
+        if Pane::ALL.iter().any(|pane| self.0.tiles.find_pane(pane).is_none()) {
+            *self = Self::default();
+        }
+        self.0.ui(&mut Dock { app, session, out, colors: colors(ui) }, ui);
+    }
+}
+
+struct Dock<'a> {
+    app: &'a App,
+    session: &'a Session,
+    out: &'a mut Outbox,
+    colors: &'static Colors,
+}
+
+impl Behavior<Pane> for Dock<'_> {
+    fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
+        ui.set_clip_rect(ui.max_rect().intersect(ui.clip_rect()));
+        // Each model has its own scroll positions.
+        ui.push_id(self.session.origin.file_name(), |ui| pane.show(ui, self.app, self.session, self.out));
+        UiResponse::None
+    }
+
+    fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
+        egui::RichText::new(pane.title()).font(look::bold(sizes().text)).into()
+    }
+
+    fn simplification_options(&self) -> SimplificationOptions {
+        SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
+    }
+
+    fn min_size(&self) -> f32 {
+        140.0
+    }
+
+    fn tab_bar_height(&self, _: &Style) -> f32 {
+        sizes().tab
+    }
+
+    fn tab_title_spacing(&self, _: &Visuals) -> f32 {
+        sizes().padding
+    }
+
+    fn tab_bar_color(&self, _: &Visuals) -> Color32 {
+        self.colors.bar
+    }
+
+    fn tab_outline_stroke(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, _: &TabState) -> Stroke {
+        Stroke::NONE
+    }
+
+    fn tab_bar_hline_stroke(&self, _: &Visuals) -> Stroke {
+        Stroke::NONE
+    }
+
+    fn tab_text_color(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { self.colors.strong } else { self.colors.subdued }
+    }
+
+    fn resize_stroke(&self, _: &Style, state: ResizeState) -> Stroke {
+        Stroke::new(1.0, if state == ResizeState::Idle { self.colors.border } else { self.colors.accent })
+    }
+}

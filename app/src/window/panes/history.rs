@@ -1,0 +1,95 @@
+//! The tree of steps, and its branches.
+
+use egui::{Button, Id, Popup, Ui};
+use skep_kernel::{History, NodeId, Step};
+
+use super::rails;
+use crate::window::App;
+use crate::window::command::Command;
+use crate::window::look::{self, colors, icons, sizes};
+use crate::window::message::{Message, Outbox, Question, SessionMessage};
+use crate::window::session::Session;
+use crate::window::widgets::{List, Row, Text, command_button, counted, grouped, toolbar};
+
+/// How many characters of a branch's name its tip shows.
+const TAG_CHARS: usize = 18;
+
+pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
+    let history = &session.history;
+    toolbar(ui, |ui| {
+        for command in [Command::UndoDelete, Command::DeleteBranch, Command::NameBranch] {
+            command_button(ui, app, command, out);
+        }
+        ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| branch_menu(ui, history, out));
+    });
+
+    let (layout, cursor) = (history.rails(), history.cursor());
+    let row = layout.row_of(cursor);
+    List::new("history", layout.rows.len()).follow(Id::new((cursor, row)), row).show(ui, |ui, index| {
+        let (node, lane) = (layout.rows[index].node, layout.rows[index].lane);
+        let response = step_row(ui, session, node).indent(rails::lane_offset(history, lane) + 4.0).show(ui, out);
+        rails::paint(ui, response.rect, history, index);
+        if node != NodeId::ROOT {
+            response.context_menu(|ui| {
+                if ui.button("Delete this step and what follows").clicked() {
+                    out.send(SessionMessage::DeleteFrom(node));
+                }
+            });
+        }
+    });
+}
+
+fn step_row(ui: &Ui, session: &Session, node: NodeId) -> Row {
+    let (colors, history) = (colors(ui), &session.history);
+    let (depth, is_cursor) = (grouped(history.depth(node)), node == history.cursor());
+    let (name, rest) = history.step(node).map_or(("Start".into(), String::new()), |step| session.engine.caption(step));
+    let color = match (is_cursor, history.is_on_path(node)) {
+        (true, _) => colors.strong,
+        (_, true) => colors.text,
+        _ => colors.subdued,
+    };
+    let number = Text::default().and(&format!("{depth} "), egui::FontId::monospace(sizes().small), colors.subdued);
+    let mut row = Row::new(number.and_plain(&name, color).and(&rest, look::code(), color))
+        .label(format!("Step {depth}: {name}{rest}"))
+        .selected(is_cursor)
+        .on_click(SessionMessage::GoTo(node));
+
+    if history.is_tip(node) && history.rails().tips.len() > 1 {
+        let name = history.branch_name(node);
+        let short: String = name.chars().take(TAG_CHARS).chain(name.chars().nth(TAG_CHARS).map(|_| '…')).collect();
+        let rename = Message::Ask(Question::BranchName(node));
+        row = row.chip(format!("{} {short}", icons::GIT_BRANCH), format!("Rename {name}"), rename);
+    }
+    if session.errors.contains(history.state(node)) {
+        row = row.mark(icons::X_CIRCLE, colors.violated, format!("Error at step {depth}"));
+    }
+    if let Some(first) = history.repeats(node) {
+        let earlier = grouped(history.depth(first));
+        let label = format!("Step {depth} repeats the state of step {earlier}");
+        row = row.chip(format!("{} {earlier}", icons::REPEAT), label, SessionMessage::GoTo(first));
+    }
+    row
+}
+
+fn branch_menu(ui: &mut Ui, history: &History<Step>, out: &mut Outbox) {
+    let (colors, tips) = (colors(ui), &history.rails().tips);
+    let face = Text::plain(&format!("{}  ", icons::GIT_BRANCH), colors.accent)
+        .and_plain(&history.branch_name(history.tip()), colors.text)
+        .and_plain(&format!("  {}", icons::CARET_DOWN), colors.subdued);
+    let button = ui.add(Button::new(face).truncate());
+    button.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, "Branches"));
+    Popup::menu(&button).show(|ui| {
+        ui.allocate_ui(egui::vec2(300.0, tips.len().min(12) as f32 * sizes().row), |ui| {
+            List::new("branches", tips.len()).show(ui, |ui, index| {
+                let (tip, name) = (tips[index], history.branch_name(tips[index]));
+                let mut row = Row::new(Text::plain(&name, colors.text))
+                    .icon(if tip == history.tip() { icons::CHECK } else { "" }, colors.accent)
+                    .hint(counted(history.depth(tip), "step"));
+                if tips.len() > 1 {
+                    row = row.button(icons::TRASH, format!("Delete {name}"), SessionMessage::DeleteBranch(tip));
+                }
+                row.rounded().on_click(SessionMessage::GoTo(tip)).show(ui, out);
+            });
+        });
+    });
+}

@@ -1,0 +1,84 @@
+//! What each command does.
+
+use egui::{Theme, ViewportCommand};
+use skep_kernel::NodeId;
+
+use crate::window::App;
+use crate::window::app::Overlay;
+use crate::window::command::Command;
+use crate::window::message::{Question, SessionMessage};
+use crate::window::panes::{self, Layout, Pane};
+use crate::window::session::Session;
+
+impl App {
+    pub(super) fn execute(&mut self, ctx: &egui::Context, command: Command) {
+        if !command.is_enabled(self) {
+            return;
+        }
+        match command {
+            Command::Open => self.show_file_dialog(ctx),
+            Command::OpenPath => self.ask(Question::Path, None),
+            Command::Reload => self.origin().cloned().into_iter().for_each(|origin| self.open(origin)),
+            Command::Close => self.close(),
+            Command::Quit => ctx.send_viewport_cmd(ViewportCommand::Close),
+            Command::RandomStep => self.in_session(|session| session.start_run(1, None)),
+            Command::RandomSteps => self.ask(Question::StepCount, None),
+            Command::RunUntil => self.ask(Question::Goal, None),
+            Command::AddWatch => self.ask(Question::Watch, None),
+            Command::Stop => {
+                // During a run, Stop means the run. The state where it ends still has to be shown.
+                match self.session.as_mut().filter(|session| session.run.is_some()) {
+                    Some(session) => session.stop_run(),
+                    None => self.workers.stop_all(),
+                }
+            }
+            Command::Retry => self.in_session(|session| session.rebuild(false)),
+            Command::First => self.go(|_| Some(NodeId::ROOT)),
+            Command::Back => self.go(|session| session.history.parent(session.history.cursor())),
+            Command::Forward => self.go(|session| session.history.next()),
+            Command::Last => self.go(|session| Some(session.history.tip())),
+            Command::NextBranch => self.go(|session| {
+                let (tips, current) = (&session.history.rails().tips, session.history.tip());
+                Some(tips[(tips.iter().position(|&tip| tip == current)? + 1) % tips.len()])
+            }),
+            Command::NameBranch => {
+                if let Some(session) = &self.session {
+                    self.ask(Question::BranchName(session.history.tip()), None);
+                }
+            }
+            Command::DeleteBranch => {
+                self.in_session(|session| session.apply(SessionMessage::DeleteBranch(session.history.tip())));
+            }
+            Command::UndoDelete => self.in_session(Session::undo_delete),
+            Command::Palette => self.overlay = Some(Overlay::Palette { query: String::new(), selected: 0 }),
+            Command::FilterOperations => {
+                self.saved.layout.bring_forward(Pane::Operations);
+                ctx.memory_mut(|memory| memory.request_focus(egui::Id::new(panes::OPERATION_FILTER)));
+            }
+            Command::EnabledOnly => self.in_session(|session| session.view.enabled_only ^= true),
+            Command::ChangedOnly => self.in_session(|session| session.view.changed_only ^= true),
+            Command::Ascii => {
+                self.saved.ascii ^= true;
+                let notation = self.saved.notation();
+                self.in_session(|session| {
+                    session.engine.notation = notation;
+                    session.rebuild(false);
+                });
+            }
+            Command::SwitchTheme => ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark }),
+            Command::ResetLayout => self.saved.layout = Layout::default(),
+        }
+    }
+
+    fn in_session(&mut self, change: impl FnOnce(&mut Session)) {
+        self.session.as_mut().map(change);
+    }
+
+    fn go(&mut self, target: impl FnOnce(&Session) -> Option<NodeId>) {
+        self.in_session(|session| {
+            if let Some(node) = target(session) {
+                session.apply(SessionMessage::GoTo(node));
+            }
+        });
+    }
+}

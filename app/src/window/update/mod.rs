@@ -1,0 +1,107 @@
+//! The one place where messages and finished background work change the state.
+
+mod commands;
+mod files;
+mod prompt;
+mod session;
+
+use skep_kernel::{NodeId, Notation, Step};
+
+use super::App;
+use super::app::Overlay;
+use super::message::{Message, Outbox, SessionMessage};
+use super::panes::Pane;
+use super::session::Notice;
+use super::task::Progress;
+
+/// How far the pointer must move after a step before it previews again.
+const RESTING_RADIUS: f32 = 10.0;
+
+impl App {
+    pub(super) fn poll(&mut self, ctx: &egui::Context) {
+        self.poll_file_dialog();
+        self.poll_loading();
+        self.poll_prompt();
+        self.poll_copying(ctx);
+        if let Some(session) = &mut self.session {
+            session.poll();
+        }
+    }
+
+    pub(super) fn update(&mut self, ctx: &egui::Context, out: Outbox) {
+        if !out.messages.is_empty() {
+            ctx.request_repaint();
+        }
+        for message in out.messages {
+            self.apply(ctx, message);
+        }
+        self.preview(ctx, out.hovered);
+    }
+
+    fn apply(&mut self, ctx: &egui::Context, message: Message) {
+        match message {
+            Message::Command(command) => self.execute(ctx, command),
+            Message::Open(origin) => self.open(origin),
+            Message::Forget(path) => self.saved.recent.retain(|recent| *recent != path),
+            Message::DismissFailure => self.failure = None,
+            Message::Ask(question) => self.ask(question, None),
+            Message::EditPrompt(text) => self.edit_prompt(text),
+            Message::SubmitPrompt => self.submit_prompt(),
+            Message::EditPalette { query, selected } => self.overlay = Some(Overlay::Palette { query, selected }),
+            Message::CloseOverlay => self.overlay = None,
+            Message::CopyText(text) => self.copy(ctx, text),
+            Message::CopyValue(typed) => {
+                self.copying = self.session.as_ref().map(|session| {
+                    session
+                        .engine
+                        .spawn(move |it| it.model().show(&typed.value, &typed.ty, Notation::Ascii, usize::MAX))
+                });
+            }
+            Message::Reveal(span) => {
+                if let Some(session) = &mut self.session {
+                    session.view.revealed = Some(span);
+                    session.view.reveals += 1;
+                    self.saved.layout.bring_forward(Pane::Source);
+                }
+            }
+            Message::Session(message) => {
+                if matches!(message, SessionMessage::Take { .. }) {
+                    self.resting_pointer = ctx.pointer_latest_pos();
+                }
+                if let Some(session) = &mut self.session {
+                    session.apply(message);
+                }
+            }
+        }
+    }
+
+    fn preview(&mut self, ctx: &egui::Context, hovered: Option<(NodeId, Step)>) {
+        let pointer = ctx.pointer_latest_pos();
+        self.resting_pointer.take_if(|rest| pointer.is_none_or(|pointer| pointer.distance(*rest) > RESTING_RADIUS));
+        let Some(session) = &mut self.session else { return };
+        let wanted = self.resting_pointer.is_none() && session.run.is_none();
+        let step = hovered.filter(|(from, _)| wanted && *from == session.history.cursor()).map(|(_, step)| step);
+        if session.set_preview(step) {
+            ctx.request_repaint();
+        }
+    }
+
+    fn poll_copying(&mut self, ctx: &egui::Context) {
+        let Some(task) = self.copying.take_if(|task| !task.is_working()) else { return };
+        match task.progress() {
+            Progress::Done(text) => self.copy(ctx, text.clone()),
+            _ => self.notify(Notice::warning("Nothing was copied")),
+        }
+    }
+
+    fn copy(&mut self, ctx: &egui::Context, text: String) {
+        ctx.copy_text(text);
+        self.notify(Notice::plain("Copied"));
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        if let Some(session) = &mut self.session {
+            session.notice = Some(notice);
+        }
+    }
+}

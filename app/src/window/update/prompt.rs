@@ -1,0 +1,90 @@
+//! Questions to the user, and what their answers do.
+
+use std::sync::Arc;
+
+use skep_kernel::{Expression, Report, Type};
+
+use super::files::plain_report;
+use crate::window::App;
+use crate::window::app::{Overlay, Prompt};
+use crate::window::message::Question;
+use crate::window::origin::Origin;
+use crate::window::session::{Run, SectionKind, Watch};
+use crate::window::task::{Progress, Task};
+use crate::window::widgets::grouped;
+
+const MOST_STEPS: usize = 1_000_000;
+
+impl App {
+    pub(super) fn ask(&mut self, question: Question, preface: Option<&'static str>) {
+        let text = match (question, &self.session) {
+            (Question::BranchName(tip), Some(session)) => session.history.branch_name(tip),
+            (Question::StepCount, _) => "100".to_owned(),
+            _ => String::new(),
+        };
+        let prompt = Prompt { question, text, preface, formula: None, submitted: false, objection: None };
+        self.overlay = Some(Overlay::Prompt(prompt));
+    }
+
+    pub(super) fn edit_prompt(&mut self, text: String) {
+        if let Some(Overlay::Prompt(prompt)) = &mut self.overlay {
+            (prompt.text, prompt.formula, prompt.submitted, prompt.objection) = (text, None, false, None);
+        }
+    }
+
+    pub(super) fn submit_prompt(&mut self) {
+        let Some(Overlay::Prompt(prompt)) = &mut self.overlay else { return };
+        prompt.submitted = !prompt.text.trim().is_empty() || matches!(prompt.question, Question::BranchName(_));
+        if let (Question::Goal | Question::Watch, true, Some(session)) =
+            (prompt.question, prompt.submitted, &self.session)
+        {
+            let text = prompt.text.clone();
+            prompt.formula =
+                Some(session.engine.spawn(move |engine| engine.animator().expression(&text).map(Arc::new)));
+        }
+    }
+
+    pub(super) fn poll_prompt(&mut self) {
+        let is_answered = |overlay: &mut Overlay| matches!(overlay, Overlay::Prompt(it) if it.submitted && !it.formula.as_ref().is_some_and(Task::is_working));
+        if let Some(Overlay::Prompt(prompt)) = self.overlay.take_if(is_answered)
+            && let Err(objection) = self.accept(&prompt)
+        {
+            self.overlay = Some(Overlay::Prompt(Prompt { submitted: false, objection: Some(objection), ..prompt }));
+        }
+    }
+
+    fn accept(&mut self, prompt: &Prompt) -> Result<(), Report> {
+        let text = prompt.text.trim();
+        match (prompt.question, &mut self.session) {
+            (Question::Path, _) => self.open(Origin::typed(text)),
+            (_, None) => {}
+            (Question::BranchName(tip), Some(session)) => session.history.name_branch(tip, text),
+            (Question::StepCount, Some(session)) => {
+                let count = text.replace([',', '_'], "").parse().ok().filter(|count| (1..=MOST_STEPS).contains(count));
+                let objection = || plain_report(&format!("Type a number from 1 to {}", grouped(MOST_STEPS)));
+                session.start_run(count.ok_or_else(objection)?, None);
+            }
+            (Question::Goal, Some(session)) => {
+                let goal = formula(prompt)?;
+                if *goal.ty() != Type::Predicate {
+                    return Err(plain_report("This is an expression. Compare it with something to make a predicate"));
+                }
+                session.start_run(Run::GOAL_LIMIT, Some(goal));
+            }
+            (Question::Watch, Some(session)) => {
+                session.watches.push(Watch { text: text.into(), expression: formula(prompt)? });
+                session.view.collapsed.remove(&SectionKind::Watches);
+                session.relist(true);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn formula(prompt: &Prompt) -> Result<Arc<Expression>, Report> {
+    match prompt.formula.as_ref().map(Task::progress) {
+        Some(Progress::Done(result)) => result.clone(),
+        Some(Progress::Failed(reason)) => Err(plain_report(reason)),
+        Some(Progress::Working) | None => Err(plain_report("The formula has not been read yet")),
+    }
+}

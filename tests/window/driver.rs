@@ -1,0 +1,164 @@
+//! Works the real window without a display, as a user would. Tests, screenshots and the benchmark share it.
+#![allow(dead_code, reason = "each program uses a part")]
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, HarnessBuilder, Node};
+use skep::window::App;
+
+/// Only there to turn a hang into a failure.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Window {
+    pub harness: Harness<'static, App>,
+    folder: tempfile::TempDir,
+}
+
+impl Window {
+    pub fn builder() -> HarnessBuilder<App> {
+        Harness::builder().with_size([1360.0, 840.0]).with_step_dt(1.0 / 60.0)
+    }
+
+    pub fn build(builder: HarnessBuilder<App>, storage: Option<&dyn eframe::Storage>) -> Self {
+        let harness = builder.build_eframe(|context| App::new(&context.egui_ctx, storage, None, Default::default()));
+        Self { harness, folder: tempfile::tempdir().expect("a temporary folder") }
+    }
+
+    pub fn new() -> Self {
+        Self::build(Self::builder(), None)
+    }
+
+    pub fn example(name: &str) -> Self {
+        let mut window = Self::new();
+        window.click(name);
+        window
+    }
+
+    /// Opens `text` as the file `M.mch`.
+    pub fn machine(text: &str) -> Self {
+        let mut window = Self::new();
+        let path = window.write("M.mch", text);
+        window.open(&path);
+        window
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> std::path::PathBuf {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, text).expect("the folder is writable");
+        path
+    }
+
+    pub fn open(&mut self, path: &Path) {
+        self.drop_file(path);
+        self.settle();
+    }
+
+    pub fn drop_file(&mut self, path: &Path) {
+        self.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path.to_owned())));
+    }
+
+    /// Draws frames until one holds the results of all work.
+    pub fn finish_work(&mut self) {
+        let mut was_idle = false;
+        self.draw_until(|window| {
+            let is_idle = window.harness.state().is_idle();
+            std::mem::replace(&mut was_idle, is_idle) && is_idle
+        });
+    }
+
+    /// Also lets popups find their size and place.
+    pub fn settle(&mut self) {
+        self.finish_work();
+        self.harness.run_steps(2);
+        self.finish_work();
+    }
+
+    pub fn draw_until(&mut self, mut done: impl FnMut(&Self) -> bool) {
+        let started = Instant::now();
+        loop {
+            self.harness.step();
+            if done(self) {
+                return;
+            }
+            assert!(started.elapsed() < PATIENCE, "the window did not get there");
+            std::thread::sleep(Duration::from_micros(200));
+        }
+    }
+
+    /// What is drawn last lies on top, so that is the one meant.
+    #[track_caller]
+    pub fn node<'a>(&'a self, label: &'a str) -> Node<'a> {
+        self.harness.get_all_by_label(label).last().expect("there is at least one")
+    }
+
+    pub fn has(&self, label: &str) -> bool {
+        self.harness.query_all_by_label(label).next().is_some()
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// What a row shows beside its label, without spaces.
+    #[track_caller]
+    pub fn row(&self, label: &str) -> String {
+        self.node(label).value().unwrap_or_default().replace(' ', "")
+    }
+
+    /// The label of the selected row of the history.
+    pub fn cursor(&self) -> String {
+        let steps = self.harness.query_all_by_label_contains("Step ").map(|node| node.accesskit_node());
+        steps.filter(|node| node.is_selected() == Some(true)).find_map(|node| node.label()).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, label: &str) {
+        self.node(label).click();
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn click_all(&mut self, labels: &[&str]) {
+        for label in labels {
+            self.click(label);
+        }
+    }
+
+    #[track_caller]
+    pub fn hover(&mut self, label: &str) {
+        self.node(label).hover();
+        self.settle();
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        self.harness.event(egui::Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    /// Types into the field that has the focus, and presses Enter.
+    pub fn answer(&mut self, text: &str) {
+        self.type_text(text);
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
