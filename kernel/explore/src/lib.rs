@@ -7,5 +7,5 @@ mod state;
 
 pub use animator::{Animator, Filter, Steps};
 pub use history::{History, NodeId, RailRow, Rails, Transition};
-pub use search::{Checks, Finding, FindingKind, Outcome, Progress, Search, Verdict};
+pub use search::{Checks, Finding, FindingKind, Order, Outcome, Progress, Search, Verdict};
 pub use state::{Stage, State, Step};

@@ -29,6 +29,8 @@ pub struct Machine {
     pub goal: Option<Formula>,
     /// States where this is false are left out of a search.
     pub scope: Option<Formula>,
+    /// From `HEURISTIC_FUNCTION`: a directed search goes to the least value first.
+    pub heuristic: Option<Formula>,
     /// From `SET_PREF_` definitions, without that prefix.
     pub preferences: Vec<(Arc<str>, Formula)>,
     /// The main machine's definitions, which the user's own formulas may use.
@@ -51,6 +53,7 @@ impl Machine {
             abstractions: Vec::new(),
             goal: None,
             scope: None,
+            heuristic: None,
             preferences: Vec::new(),
             definitions: Vec::new(),
         }

@@ -1,14 +1,18 @@
 //! Cancellation and time limits. Every loop that can run long calls [`tick`].
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::{Fault, FaultKind, Result};
 
 /// How much work passes between two looks at the clock.
 const INTERVAL: i64 = 4096;
+const MEMORY_INTERVAL: Duration = Duration::from_millis(200);
+const MEMORY_RESERVE: u64 = 256 << 20;
 
 thread_local! {
     static UNTIL_CHECK: Cell<i64> = const { Cell::new(0) };
@@ -21,6 +25,8 @@ thread_local! {
 pub struct Control {
     cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
+    /// When the memory was last looked at, if it is guarded.
+    memory_seen: Option<Arc<Mutex<Instant>>>,
 }
 
 impl Control {
@@ -30,6 +36,11 @@ impl Control {
 
     pub fn with_time_limit(self, limit: Duration) -> Self {
         Self { deadline: Instant::now().checked_add(limit), ..self }
+    }
+
+    /// Also stops the job while there is still enough memory to report what it found.
+    pub fn with_memory_guard(self) -> Self {
+        Self { memory_seen: Some(Arc::new(Mutex::new(Instant::now()))), ..self }
     }
 
     pub fn cancel(&self) {
@@ -64,10 +75,32 @@ impl Control {
             Err(Fault::new(FaultKind::Interrupted, "cancelled"))
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Fault::new(FaultKind::Interrupted, "the time limit was reached"))
+        } else if self.is_memory_look_due() && is_memory_short() {
+            Err(Fault::new(FaultKind::Interrupted, "memory is running out"))
         } else {
             Ok(())
         }
     }
+
+    fn is_memory_look_due(&self) -> bool {
+        let seen = self.memory_seen.as_ref().and_then(|seen| seen.try_lock().ok());
+        seen.filter(|seen| seen.elapsed() >= MEMORY_INTERVAL).map(|mut seen| *seen = Instant::now()).is_some()
+    }
+}
+
+/// Whether there is too little left for the largest table of this process to double.
+fn is_memory_short() -> bool {
+    let mut system = System::new();
+    let Ok(process) = sysinfo::get_current_pid() else { return false };
+    system.refresh_memory();
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[process]),
+        false,
+        ProcessRefreshKind::nothing().with_memory(),
+    );
+    let used = system.process(process).map_or(0, |process| process.memory());
+    let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    used > MEMORY_RESERVE && system.available_memory().min(allowed) < used / 2 + MEMORY_RESERVE
 }
 
 #[inline]

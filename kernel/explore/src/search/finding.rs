@@ -147,7 +147,7 @@ impl Space {
             outputs: Vec::new(),
             target: source.clone(),
         };
-        let mut steps = Vec::from_iter((source.stage() == Stage::Constants).then_some(set_up));
+        let mut steps = Vec::from_iter(self.follows_set_up.then_some(set_up));
         for (&from, &to) in path.iter().tuple_windows() {
             let (from, to) = (self.store.get(from), self.store.get(to));
             let operations = model

@@ -4,33 +4,38 @@
 //! So counts, verdicts and traces do not depend on the number of threads.
 
 mod finding;
+mod frontier;
 mod memo;
 mod packing;
 mod store;
 mod system;
 mod worker;
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 use skep_eval::{Action, Flow, Frame, Gaps, Layout, Model};
 use skep_model::Formula;
-use skep_syntax::{DEEP_STACK, with_deep_stack};
+use skep_syntax::DEEP_STACK;
+use skep_value::control::tick;
 use skep_value::{Control, Fault, FaultKind, Result};
 
 use finding::Cause;
 pub use finding::{Finding, FindingKind};
+use frontier::Frontier;
+pub use frontier::Order;
 use store::{Store, hash};
 use system::System;
 use worker::{Harvest, Worker};
 
-use crate::State;
+use crate::{Stage, State};
 
 /// A worker takes this many states at a time.
 const RUN: usize = 128;
-/// Threads start for a batch of at least this many runs, and a batch has at most `MAX_RUNS`.
-const MIN_PARALLEL_RUNS: usize = 4;
+/// A smaller batch is done before a thread would have started.
+const MIN_PARALLEL: usize = 2 * RUN;
 const MAX_RUNS: usize = 64;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 const NO_PARENT: u32 = u32::MAX;
@@ -45,10 +50,19 @@ pub struct Checks {
     /// Goes on past findings, through violating states too.
     pub all: bool,
     pub max_states: Option<usize>,
+    /// States with a longer trace than this are stored, but neither checked nor expanded.
+    pub max_depth: Option<usize>,
     pub threads: usize,
+    pub order: Order,
+    /// Where the search and its traces start.
+    pub start: State,
 }
 
 impl Checks {
+    fn state_limit(&self) -> usize {
+        self.max_states.unwrap_or(usize::MAX).min(Store::CAPACITY)
+    }
+
     /// Everything that the model states, up to the first finding, on all cores.
     pub fn of(model: &Model) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
@@ -59,7 +73,10 @@ impl Checks {
             goal: model.machine().goal.clone(),
             all: false,
             max_states: None,
+            max_depth: None,
             threads,
+            order: Order::default(),
+            start: State::default(),
         }
     }
 }
@@ -70,7 +87,7 @@ pub struct Progress {
     pub states: usize,
     pub transitions: u64,
     pub expanded: usize,
-    /// The length of the trace to the state expanded last.
+    /// The length of the longest trace to an expanded state.
     pub depth: usize,
 }
 
@@ -107,13 +124,15 @@ impl Outcome {
     }
 }
 
-/// The states found so far. They are numbered in breadth-first order, so the unexpanded ones are the last.
+/// The states found so far.
 struct Space {
     system: System,
     checks: Checks,
     is_plain: bool,
     store: Store,
     parents: Vec<u32>,
+    /// Whether the root lies before the stored states, one set-up step away.
+    follows_set_up: bool,
 }
 
 impl Space {
@@ -136,103 +155,109 @@ pub struct Search {
     model: Model,
     checks: Checks,
     /// `None` until the constants are solved.
-    space: Option<Space>,
-    workers: Vec<Worker>,
-    next: u32,
-    /// The first state of the next level.
-    level_end: u32,
+    walk: Option<Walk>,
     outcome: Outcome,
 }
 
-fn limit_reached() -> Fault {
-    Fault::new(FaultKind::Interrupted, "the limit on states was reached")
+struct Walk {
+    space: Space,
+    frontier: Frontier,
+    workers: Vec<Worker>,
+}
+
+fn limit_reached(limit: &str) -> Fault {
+    Fault::new(FaultKind::Interrupted, format!("the limit on {limit} was reached"))
 }
 
 impl Search {
     pub fn new(model: &Model, checks: Checks) -> Self {
         let outcome = Outcome { progress: Progress { states: 1, ..Progress::default() }, ..Outcome::default() };
-        Self { model: model.clone(), checks, space: None, workers: Vec::new(), next: 0, level_end: 0, outcome }
+        Self { model: model.clone(), checks, walk: None, outcome }
+    }
+
+    /// Changes the limits for the next run.
+    pub fn set_limits(&mut self, max_states: Option<usize>, max_depth: Option<usize>) {
+        (self.checks.max_states, self.checks.max_depth) = (max_states, max_depth);
     }
 
     /// Runs until the end, a limit, an interruption or, unless all is to be explored, a new kind of finding.
     pub fn run(&mut self, mut report: impl FnMut(Progress)) -> Outcome {
-        self.outcome.interruption = with_deep_stack(|| self.explore(&mut report)).err();
+        self.outcome.interruption = Control::new().with_memory_guard().run(|| self.explore(&mut report)).err();
         self.outcome.clone()
-    }
-
-    fn max_states(&self) -> usize {
-        self.checks.max_states.unwrap_or(usize::MAX).min(Store::CAPACITY)
     }
 
     fn explore(&mut self, report: &mut dyn FnMut(Progress)) -> Result<()> {
         let known = self.outcome.findings.len();
-        if self.space.is_none() {
-            self.set_up()?;
-        }
-        let (mut ids, mut harvests) = (Vec::new(), Vec::from_iter((0..MAX_RUNS).map(|_| Harvest::default())));
-        let (mut reported, mut since_report) = (Instant::now(), 0);
-        while let Some(space) = self.space.as_ref().filter(|space| (self.next as usize) < space.store.len()) {
-            if !self.checks.all && self.outcome.findings.len() > known {
-                break;
+        let walk = match self.walk.take() {
+            Some(walk) => walk,
+            None => self.set_up()?,
+        };
+        let (walk, outcome, checks) = (self.walk.insert(walk), &mut self.outcome, &self.checks);
+        walk.frontier.resume();
+        let mut harvests = Vec::from_iter((0..MAX_RUNS).map(|_| Harvest::default()));
+        let (mut reported, mut next_look) = (Instant::now(), 0);
+        let most = if walk.workers.len() > 1 { RUN * MAX_RUNS } else { RUN };
+        while outcome.progress.expanded < outcome.progress.states && (checks.all || outcome.findings.len() == known) {
+            let batch = walk.frontier.batch(&walk.space, most, checks.max_depth.unwrap_or(usize::MAX));
+            let runs = || batch.clone().step_by(RUN).map(|start| start..batch.end.min(start + RUN as u32));
+            match batch.len() {
+                0 => return Err(limit_reached("depth")),
+                ..MIN_PARALLEL => {
+                    runs().zip(&mut harvests).for_each(|(run, into)| walk.workers[0].run(&walk.space, run, into))
+                }
+                _ => run_in_parallel(&walk.space, &mut walk.workers, runs().zip(&mut harvests)),
             }
-            let waiting = space.store.len() - self.next as usize;
-            let is_parallel = self.workers.len() > 1 && waiting >= RUN * MIN_PARALLEL_RUNS;
-            ids.clear();
-            ids.extend((self.next..).take(waiting.min(if is_parallel { RUN * MAX_RUNS } else { RUN })));
-            if is_parallel {
-                run_in_parallel(space, &mut self.workers, &ids, &mut harvests);
-            } else {
-                self.workers[0].run(space, &ids, &mut harvests[0]);
-            }
-            for (run, harvest) in ids.chunks(RUN).zip(&mut harvests) {
-                if !self.merge(run, harvest)? {
+            for (run, harvest) in runs().zip(&mut harvests) {
+                walk.merge(run.start, harvest, outcome, checks.state_limit())?;
+                if !harvest.findings.is_empty() && !checks.all {
                     break;
                 }
             }
-            since_report += ids.len();
-            if since_report >= RUN && reported.elapsed() >= REPORT_INTERVAL {
-                report(self.outcome.progress);
-                reported = Instant::now();
+            if outcome.progress.expanded >= next_look {
+                next_look = outcome.progress.expanded + RUN;
+                if reported.elapsed() >= REPORT_INTERVAL {
+                    report(outcome.progress);
+                    reported = Instant::now();
+                }
             }
-            since_report %= RUN;
         }
         Ok(())
     }
 
-    /// Expands the root, and compiles the model for the constants found.
-    fn set_up(&mut self) -> Result<()> {
-        let mut origins = IndexSet::<_, rustc_hash::FxBuildHasher>::default();
-        if self.model.machine().has_set_up() {
-            let routine = Layout::open(&self.model).routine(Action::SetUp, &[]);
-            let gaps = routine.run(&mut Frame::default(), |frame| {
-                origins.insert(State::with_constants(
-                    routine.label.iter().map(|&slot| frame.slots[slot].clone()).collect(),
-                ));
-                if origins.len() < self.max_states() { Ok(Flow::Continue) } else { Err(limit_reached()) }
-            });
-            self.outcome.progress =
-                Progress { states: 1 + origins.len(), transitions: origins.len() as u64, ..Progress::default() };
-            self.note_set_up(gaps?, origins.is_empty());
-        } else {
-            origins.insert(State::default());
-        }
-        let origins = Vec::from_iter(origins);
+    /// Expands the root if the search starts there, and compiles the model for the constants found.
+    fn set_up(&mut self) -> Result<Walk> {
+        let follows_set_up = self.checks.start.stage() == Stage::Root && self.model.machine().has_set_up();
+        let origins = if follows_set_up { self.constants()? } else { vec![self.checks.start.clone()] };
         let system = System::new(&self.model, &origins, &self.checks)?;
-        self.workers = (0..self.checks.threads.max(1)).map(|_| Worker::new(&system)).collect();
-        let (store, checks) = (Store::new(system.packing.width()), self.checks.clone());
-        let mut space = Space { system, checks, is_plain: self.model.is_plain(), store, parents: Vec::new() };
+        let workers = (0..self.checks.threads.max(1)).map(|_| Worker::new(&system)).collect();
+        let (store, checks, is_plain) =
+            (Store::new(system.packing.width()), self.checks.clone(), self.model.is_plain());
+        let mut space = Space { system, checks, is_plain, store, parents: Vec::new(), follows_set_up };
         for origin in &origins {
+            tick()?;
             let state = space.system.pack(origin)?;
             space.add(&state, hash(&state), NO_PARENT);
         }
-        self.level_end = space.store.len() as u32;
-        self.space = Some(space);
-        Ok(())
+        Ok(Walk { frontier: Frontier::new(&self.checks.order, &space, follows_set_up.into())?, space, workers })
+    }
+
+    fn constants(&mut self) -> Result<Vec<State>> {
+        let mut origins = IndexSet::<_, rustc_hash::FxBuildHasher>::default();
+        let routine = Layout::open(&self.model).routine(Action::SetUp, &[]);
+        let gaps = routine.run(&mut Frame::default(), |frame| {
+            origins
+                .insert(State::with_constants(routine.label.iter().map(|&slot| frame.slots[slot].clone()).collect()));
+            if origins.len() < self.checks.state_limit() { Ok(Flow::Continue) } else { Err(limit_reached("states")) }
+        });
+        self.outcome.progress =
+            Progress { states: 1 + origins.len(), transitions: origins.len() as u64, ..Progress::default() };
+        self.note_set_up(gaps?, origins.is_empty());
+        Ok(origins.into_iter().collect())
     }
 
     fn note_set_up(&mut self, gaps: Gaps, is_barren: bool) {
         let outcome = &mut self.outcome;
-        (outcome.progress.expanded, outcome.progress.depth) = (1, 1);
+        outcome.progress.expanded = 1;
         (outcome.findings, outcome.cuts) = Default::default();
         if is_barren && gaps.is_empty() && self.checks.deadlock {
             outcome.findings.push(Finding::of_deadlock(&self.model, &State::default()));
@@ -247,41 +272,38 @@ impl Search {
             }
         }
     }
+}
 
-    /// Takes in one run, state by state. Returns false if the later runs of its batch must be left out.
+impl Walk {
+    /// Takes in the harvest of the states from `first` on, one state after the other.
     #[inline]
-    fn merge(&mut self, run: &[u32], harvest: &mut Harvest) -> Result<bool> {
-        let max_states = self.max_states();
-        let (Some(space), outcome) = (&mut self.space, &mut self.outcome) else { return Ok(false) };
-        let (width, root) = (space.system.packing.width(), usize::from(self.model.machine().has_set_up()));
-        let mut start = 0;
-        for (position, (&id, &(transitions, end))) in run.iter().zip(&harvest.expanded).enumerate() {
+    fn merge(&mut self, first: u32, harvest: &mut Harvest, outcome: &mut Outcome, max_states: usize) -> Result<()> {
+        let (space, mut start) = (&mut self.space, 0);
+        let (width, is_eventful) =
+            (space.system.packing.width(), !harvest.findings.is_empty() || !harvest.cuts.is_empty());
+        for (id, &(transitions, end)) in (first..).zip(&harvest.expanded) {
             if outcome.progress.states > max_states {
-                return Err(limit_reached());
+                return Err(limit_reached("states"));
             }
-            if id == self.level_end {
-                self.level_end = space.store.len() as u32;
-                outcome.progress.depth += 1;
+            if is_eventful {
+                note(space, id, (id - first) as usize, harvest, outcome)?;
             }
-            note(space, id, position, harvest, outcome)?;
             (start..end).for_each(|at| space.add(&harvest.successors[at * width..][..width], harvest.hashes[at], id));
             start = end;
-            self.next += 1;
-            outcome.progress.states = root + space.store.len();
-            outcome.progress.transitions += transitions;
-            outcome.progress.expanded += 1;
+            let progress = &mut outcome.progress;
+            progress.states = usize::from(space.follows_set_up) + space.store.len();
+            progress.transitions += transitions;
+            progress.expanded += 1;
+            progress.depth = progress.depth.max(self.frontier.advance(space)?);
         }
-        if let Some(interruption) = harvest.interruption.take() {
-            // What was found in the unfinished state is true all the same.
-            note(space, run[harvest.expanded.len()], harvest.expanded.len(), harvest, outcome)?;
-            return Err(interruption);
-        }
-        Ok(harvest.findings.is_empty() || self.checks.all)
+        let Some(interruption) = harvest.interruption.take() else { return Ok(()) };
+        // What was found in the unfinished state is true all the same.
+        note(space, first + harvest.expanded.len() as u32, harvest.expanded.len(), harvest, outcome)?;
+        Err(interruption)
     }
 }
 
 /// Adds the new findings and cuts of one state to the outcome.
-#[inline]
 fn note(space: &Space, id: u32, position: usize, harvest: &Harvest, outcome: &mut Outcome) -> Result<()> {
     for (_, cut) in harvest.cuts.iter().filter(|(at, _)| *at == position) {
         if outcome.cuts.iter().all(|known| known.span() != cut.span()) {
@@ -296,8 +318,12 @@ fn note(space: &Space, id: u32, position: usize, harvest: &Harvest, outcome: &mu
     Ok(())
 }
 
-fn run_in_parallel(space: &Space, workers: &mut [Worker], ids: &[u32], harvests: &mut [Harvest]) {
-    let runs = Mutex::new(ids.chunks(RUN).zip(harvests));
+fn run_in_parallel<'a>(
+    space: &Space,
+    workers: &mut [Worker],
+    runs: impl Iterator<Item = (Range<u32>, &'a mut Harvest)> + Send,
+) {
+    let runs = Mutex::new(runs);
     let work = |worker: &mut Worker| {
         while let Some((run, harvest)) = { runs.lock().unwrap_or_else(PoisonError::into_inner).next() } {
             worker.run(space, run, harvest);

@@ -11,6 +11,9 @@ use skep_value::{Fault, FaultKind, Result, Set, Value};
 /// The bit of the first word that is set once the variables have values.
 pub(super) const INITIALISED: u64 = 1;
 
+/// Integers of a smaller magnitude are stored in the state itself.
+const SMALL: i64 = 1 << 29;
+
 #[derive(Clone, Copy)]
 enum Coding {
     Element,
@@ -56,7 +59,7 @@ impl Packing {
             let (coding, width) = match (model.enumeration_size(&variable.ty), model.mask_width(&variable.ty)) {
                 (Some(size), _) => (Coding::Element, size.max(2).next_power_of_two().ilog2()),
                 (_, Some(width)) => (Coding::Bits, width as u32),
-                _ => (Coding::General, 32),
+                _ => (Coding::General, 31),
             };
             let word = (used.len().saturating_sub(4)..used.len())
                 .find(|&word| used[word] + width <= 64)
@@ -89,7 +92,7 @@ impl Packing {
         let code = match (field.coding, value) {
             (Coding::Element, &Value::Int(index)) => index as u64,
             (Coding::Bits, Value::Set(set)) => set.expanded()?.as_bits().unwrap_or(0),
-            (_, &Value::Int(word)) if (-(1 << 30)..1 << 30).contains(&word) => u64::from((word as u32) << 1),
+            (_, &Value::Int(word)) if (-SMALL..SMALL).contains(&word) => u64::from((word as u32) << 2 >> 1),
             _ => u64::from(self.intern(value)?) << 1 | 1,
         };
         state[field.word] = state[field.word] & !field.mask | code << field.shift;
@@ -103,7 +106,7 @@ impl Packing {
         if let Some(&(_, id)) = shard.find(hash, |&(other, id)| other == hash && self.values[id as usize] == *value) {
             return Ok(id);
         }
-        let id = u32::try_from(self.values.push(value.clone())).ok().filter(|&id| id < 1 << 31);
+        let id = u32::try_from(self.values.push(value.clone())).ok().filter(|&id| id < 1 << 30);
         let id = id.ok_or_else(|| Fault::new(FaultKind::Interrupted, "the state store is full"))?;
         shard.insert_unique(hash, (hash, id), |&(hash, _)| hash);
         Ok(id)
@@ -116,7 +119,7 @@ impl Packing {
         match field.coding {
             Coding::Element => Value::Int(code as i64),
             Coding::Bits => Set::from_bits(code).into(),
-            Coding::General if code & 1 == 0 => Value::Int((code as i32 >> 1).into()),
+            Coding::General if code & 1 == 0 => Value::Int(((code << 1) as i32 >> 2).into()),
             Coding::General => self.values[code as usize >> 1].clone(),
         }
     }

@@ -52,11 +52,7 @@ impl System {
         let transition = |id| {
             let routine = layout.routine(Action::Operation(id), &[]);
             let mut pattern = vec![0; packing.width()];
-            let required = routine
-                .requires
-                .iter()
-                .filter(|(_, word)| !model.is_plain() && word.unsigned_abs() < 1 << 30)
-                .collect_vec();
+            let required = routine.requires.iter().filter(|_| !model.is_plain()).collect_vec();
             required.iter().try_for_each(|&&(slot, word)| packing.put(slot, &Value::Int(word), &mut pattern))?;
             let masks = packing.bits(required.iter().map(|(slot, _)| *slot)).0;
             Ok(Transition {

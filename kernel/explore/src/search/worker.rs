@@ -25,6 +25,16 @@ pub(super) struct Harvest {
 }
 
 impl Harvest {
+    #[inline]
+    fn clear(&mut self) {
+        self.expanded.clear();
+        self.successors.clear();
+        self.hashes.clear();
+        self.findings.clear();
+        self.cuts.clear();
+        self.interruption = None;
+    }
+
     fn find(&mut self, kind: FindingKind, cause: impl FnOnce() -> Cause) {
         if self.findings.iter().all(|(_, known, _)| *known != kind) {
             self.findings.push((self.expanded.len(), kind, cause()));
@@ -71,10 +81,9 @@ impl Worker {
         }
     }
 
-    pub fn run(&mut self, space: &Space, ids: &[u32], harvest: &mut Harvest) {
-        let Harvest { expanded, successors, hashes, findings, cuts, interruption } = harvest;
-        (expanded.clear(), successors.clear(), hashes.clear(), findings.clear(), cuts.clear(), interruption.take());
-        for &id in ids {
+    pub fn run(&mut self, space: &Space, ids: std::ops::Range<u32>, harvest: &mut Harvest) {
+        harvest.clear();
+        for id in ids {
             let end = harvest.successors.len();
             match self.visit(space, id, harvest) {
                 Ok(transitions) => harvest.expanded.push((transitions, harvest.successors.len())),

@@ -64,6 +64,7 @@ impl Checker<'_> {
             &mut machine.assertions,
             &mut machine.goal,
             &mut machine.scope,
+            &mut machine.heuristic,
             machine.abstractions.iter_mut().flat_map(|level| &mut level.gluing),
             machine.preferences.iter_mut().map(|(_, value)| value),
             machine.carriers.iter_mut().flat_map(|carrier| &mut carrier.scope),

@@ -153,7 +153,7 @@ impl Flattener {
         }
     }
 
-    /// Reads `GOAL`, `SCOPE` and `SET_PREF_…`. A faulty one does not keep the model from loading.
+    /// Reads `GOAL`, `SCOPE`, `HEURISTIC_FUNCTION` and `SET_PREF_…`. A faulty one does not keep the model from loading.
     fn special_definitions(&mut self, main: &Loaded) {
         let checker = &mut self.checker;
         checker.machine.definitions = main.definitions.values().cloned().collect();
@@ -174,11 +174,15 @@ impl Flattener {
         for (name, definition) in &main.definitions {
             let preference = name.strip_prefix("SET_PREF_");
             let Some(body) = definition.formula.as_ref().filter(|_| definition.parameters.is_empty()) else { continue };
-            if preference.is_none() && !["GOAL", "SCOPE"].contains(&&**name) {
+            if preference.is_none() && !["GOAL", "SCOPE", "HEURISTIC_FUNCTION"].contains(&&**name) {
                 continue;
             }
             let before = checker.diagnostics.len();
-            let ty = if preference.is_some() { checker.unifier.fresh() } else { Type::Predicate };
+            let ty = match &**name {
+                "GOAL" | "SCOPE" => Type::Predicate,
+                "HEURISTIC_FUNCTION" => Type::Integer,
+                _ => checker.unifier.fresh(),
+            };
             let formula = checker.expect(body, &ty, None);
             if let Some(error) = checker.diagnostics.split_off(before).into_iter().next() {
                 let warning = Diagnostic::warning(error.span, format!("`{name}` is ignored: {}", error.message));
@@ -188,7 +192,8 @@ impl Flattener {
             match preference {
                 Some(preference) => checker.machine.preferences.push((preference.into(), formula)),
                 None if &**name == "GOAL" => checker.machine.goal = Some(formula),
-                None => checker.machine.scope = Some(formula),
+                None if &**name == "SCOPE" => checker.machine.scope = Some(formula),
+                None => checker.machine.heuristic = Some(formula),
             }
         }
     }
