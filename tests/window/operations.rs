@@ -106,7 +106,7 @@ fn an_endless_operation_holds_up_nothing_and_can_be_stopped() {
     let mut window = Window::new();
     let path = window.write("M.mch", &with_operations(&format!("{endless}; inc = x := x + 1")));
     window.drop_file(&path);
-    window.draw_until(|window| window.has("Stop") && window.has("spin") && window.row("inc").is_empty());
+    window.draw_until(|window| window.has("Stop") && window.has("spin") && window.row("inc") == "x0to1");
     assert_eq!(window.row("spin"), "Working…");
     window.click("Stop");
     assert!(window.row("spin").starts_with("Stopped") && !window.has("Deadlock"));

@@ -1,7 +1,7 @@
 //! Where the panes are. Users rearrange them by dragging their tabs.
 
 use egui::{Color32, Stroke, Style, Ui, Visuals, WidgetText};
-use egui_tiles::{Behavior, Container, Linear, LinearDir, ResizeState, SimplificationOptions, TabState, Tile};
+use egui_tiles::{Behavior, Linear, LinearDir, ResizeState, SimplificationOptions, TabState, Tile};
 use egui_tiles::{TileId, Tiles, Tree, UiResponse};
 use serde::{Deserialize, Serialize};
 
@@ -23,12 +23,8 @@ impl Default for Layout {
             let pane = tiles.insert_pane(pane);
             tiles.insert_tab_tile(vec![pane])
         });
-        let left = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [operations, history], 0.52));
-        let mut columns = Linear::new(LinearDir::Horizontal, vec![left, source, state]);
-        for (column, share) in [(left, 0.93), (source, 1.05), (state, 1.02)] {
-            columns.shares.set_share(column, share);
-        }
-        let root = tiles.insert_container(Container::Linear(columns));
+        let left = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [operations, history], 0.54));
+        let root = tiles.insert_horizontal_tile(vec![left, source, state]);
         Self(Tree::new(ID, root, tiles))
     }
 }

@@ -7,7 +7,7 @@ use skep_kernel::{Action, NodeId, Signature};
 use super::{marks, picker};
 use crate::window::App;
 use crate::window::command::Command;
-use crate::window::look::{self, colors, icons, sizes};
+use crate::window::look::{self, colors, icons};
 use crate::window::message::{Message, Outbox, SessionMessage};
 use crate::window::session::{Answer, Choices, Hazard, Offer, Session};
 use crate::window::task::Progress;
@@ -29,9 +29,9 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let offers = session.offers.shown();
     let all =
         offers.offers.iter().map(|offer| (offer, session.engine.animator().signature(offer.action))).collect_vec();
-    let longest = all.iter().map(|(_, signature)| &*signature.name).max_by_key(|name| name.len()).unwrap_or_default();
-    // Letters differ in width, so the longest name is not quite the widest.
-    let column = Text::plain(longest, colors(ui).text).line(ui, ui.available_width() * 0.5).size().x + sizes().padding;
+    // Very long names overrun the column, so that they do not take the room of all other rows.
+    let widths = all.iter().map(|(_, it)| Text::plain(&it.name, colors(ui).text).line(ui, f32::INFINITY).size().x);
+    let column = widths.filter(|width| *width < ui.available_width() * 0.4).fold(0.0, f32::max);
     let listed = all.iter().filter(|(offer, signature)| {
         let is_disabled = matches!(offer.answer.done(), Some(Answer::Disabled(_)));
         !(session.view.enabled_only && is_disabled) && matches_filter(&signature.name, &session.view.operation_filter)
@@ -89,10 +89,11 @@ fn offer_row(ui: &Ui, from: NodeId, offer: &Offer, signature: &Signature, toggle
         }
         Progress::Done(Answer::Enabled(choices)) => {
             let first = &choices.list[0];
+            let values = marks::choice_text(ui, first, colors.text);
             let mut row = Row::new(Text::plain(name, colors.strong))
                 .icon(icons::PLAY, colors.holds)
                 .status("Enabled")
-                .detail(marks::choice_text(ui, first, colors.text))
+                .detail(if values.as_str().is_empty() { Text::code(&first.effect, colors.changed) } else { values })
                 .tooltip(signature.description.as_deref())
                 .on_click(SessionMessage::Take { from, step: first.step.clone() });
             let is_open = choices.more || !choices.faults.is_empty();

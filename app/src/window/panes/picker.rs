@@ -6,7 +6,7 @@ use skep_kernel::Signature;
 use super::marks;
 use crate::window::look::{self, colors, sizes};
 use crate::window::message::{Outbox, SessionMessage};
-use crate::window::session::{Hazard, Page, Picker};
+use crate::window::session::{Choices, Hazard, Picker};
 use crate::window::task::Progress;
 use crate::window::widgets::{List, Row, Text, counted, diagnostic, field};
 
@@ -80,8 +80,8 @@ fn fields(ui: &mut Ui, picker: &Picker, signature: &Signature, out: &mut Outbox)
     entered
 }
 
-fn choices(ui: &mut Ui, picker: &Picker, page: &Page, name: &str, entered: bool, out: &mut Outbox) {
-    let (colors, choices) = (colors(ui), &page.choices);
+fn choices(ui: &mut Ui, picker: &Picker, choices: &Choices, name: &str, entered: bool, out: &mut Outbox) {
+    let colors = colors(ui);
     let take = |index: usize| SessionMessage::Take { from: picker.node, step: choices.list[index].step.clone() };
     if entered && picker.page.is_current() && !choices.list.is_empty() {
         out.send(take(0));
@@ -89,7 +89,7 @@ fn choices(ui: &mut Ui, picker: &Picker, page: &Page, name: &str, entered: bool,
     let size = vec2(WIDTH, choices.list.len().min(VISIBLE_ROWS) as f32 * sizes().row);
     let rows = |ui: &mut Ui| {
         List::new("choices", choices.list.len()).show(ui, |ui, index| {
-            let (choice, effect) = (&choices.list[index], &page.effects[index]);
+            let (choice, effect) = (&choices.list[index], &choices.list[index].effect);
             let label = format!("{name}: {}", if choice.arguments.is_empty() { effect } else { &choice.arguments });
             let row =
                 Row::new(marks::choice_text(ui, choice, colors.strong)).detail(Text::code(effect, colors.subdued));

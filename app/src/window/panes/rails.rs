@@ -19,31 +19,34 @@ pub fn lane_offset(history: &History<Step>, lane: usize) -> f32 {
 pub fn paint(ui: &Ui, rect: Rect, history: &History<Step>, index: usize) {
     let (colors, painter, rows) = (colors(ui), ui.painter(), &history.rails().rows);
     let RailRow { node, lane, forks, current_lane } = rows[index];
-    // Line ends fade, so rails overlap from row to row.
-    let rect = rect.expand2(egui::vec2(0.0, 1.0));
-    let x = |lane| rect.left() + lane_offset(history, lane);
-    let stroke = |current: bool| Stroke::new(1.5, if current { colors.accent } else { colors.faint });
+    let x = |lane| (rect.left() + lane_offset(history, lane)).round();
+    let stroke = |current: bool| Stroke::new(2.0, if current { colors.accent } else { colors.faint });
     let (centre, on_path) = (pos2(x(lane), rect.center().y), history.is_on_path(node));
 
+    // Rectangles snap to pixels, so they join from row to row without the seam that lines would leave.
+    let rail = |x: f32, top, bottom, current| {
+        painter.rect_filled(Rect::from_x_y_ranges(x - 1.0..=x + 1.0, top..=bottom), 0, stroke(current).color);
+    };
+
     for passing in 0..lane {
-        painter.vline(x(passing), rect.y_range(), stroke(current_lane == Some(passing)));
+        rail(x(passing), rect.top(), rect.bottom(), current_lane == Some(passing));
     }
     if forks {
         let start = pos2(x(lane - 1), rect.top());
         let points = [start, pos2(start.x, centre.y), pos2(start.x + 3.0, centre.y), centre];
         painter.add(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke(on_path)));
     } else if index > 0 {
-        painter.vline(centre.x, rect.top()..=centre.y, stroke(on_path));
+        rail(centre.x, rect.top(), centre.y, on_path);
     }
     if !history.is_tip(node) {
-        painter.vline(centre.x, centre.y..=rect.bottom(), stroke(on_path));
+        rail(centre.x, centre.y, rect.bottom(), on_path);
     }
 
     if node == history.cursor() {
-        painter.circle(centre, 5.5, colors.panel, stroke(true));
+        painter.circle(centre, 5.0, colors.panel, stroke(true));
         painter.circle_filled(centre, 2.75, colors.accent);
     } else {
         let is_past = on_path && history.depth(node) < history.depth(history.cursor());
-        painter.circle(centre, 3.0, if is_past { colors.accent } else { colors.panel }, stroke(on_path));
+        painter.circle(centre, 2.5, if is_past { colors.accent } else { colors.panel }, stroke(on_path));
     }
 }

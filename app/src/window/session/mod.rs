@@ -13,7 +13,7 @@ use skep_kernel::{History, NodeId, Span, State, Step};
 
 pub use engine::{Engine, Loaded};
 pub use offers::{Answer, Choice, Choices, Hazard, Offer, Offers};
-pub use picker::{Page, Picker};
+pub use picker::Picker;
 pub use run::Run;
 pub use sheet::{Conjunct, Face, Line, Section, SectionKind, Sheet, Unfolded, ValueLine, ValuePath, Verdict, Watch};
 

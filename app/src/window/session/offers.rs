@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use skep_kernel::{Action, Blocker, Fault, FaultKind, NodeId, Span, State, Step, Steps, Truth};
 
-use super::Engine;
+use super::{Engine, sheet};
 use crate::window::task::{Pending, Task};
 
 /// How many choices a row looks at. The picker pages through the rest.
@@ -52,6 +52,8 @@ pub struct Choice {
     pub step: Step,
     pub arguments: String,
     pub outputs: String,
+    /// What it changes, which tells apart choices with the same arguments.
+    pub effect: String,
     pub changes_nothing: bool,
 }
 
@@ -133,7 +135,7 @@ impl Answer {
         let limit = if action == Action::SetUp { SET_UP_CHOICES } else { ROW_CHOICES };
         let steps = engine.animator().steps(&state, action, limit);
         if !steps.steps.is_empty() {
-            return Self::Enabled(Choices::new(engine, &state, steps));
+            return Self::Enabled(Choices::new(engine, &state, steps, 1));
         }
         match steps.faults.into_iter().min_by_key(Hazard::of_fault) {
             Some(fault) => Self::Unknown(fault),
@@ -157,19 +159,21 @@ impl Reason {
 }
 
 impl Choices {
-    pub fn new(engine: &Engine, state: &State, steps: Steps) -> Self {
+    /// Only the first `shown` choices get their effect written out.
+    pub fn new(engine: &Engine, state: &State, steps: Steps, shown: usize) -> Self {
         let targets: Arc<[State]> = steps.steps.iter().map(|step| step.target.clone()).collect();
-        let choice = |step: Step| {
+        let choice = |(index, step): (usize, Step)| {
             let signature = engine.animator().signature(step.action);
             Choice {
                 arguments: engine.values(signature.parameters, &step.arguments, true),
                 outputs: engine.values(signature.outputs, &step.outputs, true),
+                effect: if index < shown { effect(engine, state, &step) } else { String::new() },
                 changes_nothing: step.target == *state,
                 step,
             }
         };
         Self {
-            list: steps.steps.into_iter().map(choice).collect(),
+            list: steps.steps.into_iter().enumerate().map(choice).collect(),
             more: steps.more,
             faults: steps.faults,
             hazards: engine.spawn(move |engine| targets.iter().map(|target| Hazard::of(engine, target)).collect()),
@@ -179,4 +183,15 @@ impl Choices {
     pub fn hazard(&self, index: usize) -> Option<Hazard> {
         self.hazards.done()?[index]
     }
+}
+
+fn effect(engine: &Engine, before: &State, step: &Step) -> String {
+    let values = engine.model().machine().variables.iter().zip(before.variables()).zip(step.target.variables());
+    let changed = values.filter(|((_, before), after)| before != after).take(3);
+    changed
+        .map(|((variable, before), after)| {
+            let changes = sheet::changes(engine, "", before, after, &variable.ty);
+            format!("{} {}", variable.name, changes.iter().map(|change| &change.text).join(" "))
+        })
+        .join(", ")
 }

@@ -1,9 +1,8 @@
 //! The choices of one operation, narrowed by typed values and a predicate, a page at a time.
 
-use itertools::Itertools;
-use skep_kernel::{Action, Filter, NodeId, Report, State, Step};
+use skep_kernel::{Action, Filter, NodeId, Report, State};
 
-use super::{Choices, Engine, sheet};
+use super::{Choices, Engine};
 use crate::window::task::{Pending, Smooth, Task};
 
 const FIRST_PAGE: usize = 50;
@@ -12,18 +11,12 @@ pub struct Picker {
     pub node: NodeId,
     pub action: Action,
     pub filter: Filter,
-    pub page: Smooth<Task<Result<Page, Report>>>,
+    pub page: Smooth<Task<Result<Choices, Report>>>,
     state: State,
     limit: usize,
 }
 
-pub struct Page {
-    pub choices: Choices,
-    /// What each choice changes, which tells apart those with the same arguments.
-    pub effects: Vec<String>,
-}
-
-impl Pending for Task<Result<Page, Report>> {
+impl Pending for Task<Result<Choices, Report>> {
     fn is_pending(&self) -> bool {
         self.is_working()
     }
@@ -54,21 +47,15 @@ impl Picker {
     }
 }
 
-fn search(engine: &Engine, state: State, action: Action, filter: Filter, limit: usize) -> Task<Result<Page, Report>> {
+fn search(
+    engine: &Engine,
+    state: State,
+    action: Action,
+    filter: Filter,
+    limit: usize,
+) -> Task<Result<Choices, Report>> {
     engine.spawn(move |engine| {
         let steps = engine.animator().steps_where(&state, action, &filter, limit)?;
-        let effects = steps.steps.iter().map(|step| effect(engine, &state, step)).collect();
-        Ok(Page { choices: Choices::new(engine, &state, steps), effects })
+        Ok(Choices::new(engine, &state, steps, limit))
     })
-}
-
-fn effect(engine: &Engine, before: &State, step: &Step) -> String {
-    let values = engine.model().machine().variables.iter().zip(before.variables()).zip(step.target.variables());
-    let changed = values.filter(|((_, before), after)| before != after).take(3);
-    changed
-        .map(|((variable, before), after)| {
-            let changes = sheet::changes(engine, "", before, after, &variable.ty);
-            format!("{} {}", variable.name, changes.iter().map(|change| &change.text).join(" "))
-        })
-        .join(", ")
 }

@@ -70,7 +70,7 @@ impl Row {
         Self { cells, ..self }
     }
 
-    /// The width that titles get, so that the details of a list line up.
+    /// The least width that titles get, so that the details of a list line up.
     pub fn column(self, column: f32) -> Self {
         Self { column, ..self }
     }
@@ -217,7 +217,7 @@ impl Row {
         let gap = sizes().padding;
         let alone = self.detail.as_str().is_empty() && self.note.as_str().is_empty();
         let column = self.column - self.indent;
-        let title = self.title.line(ui, if alone || column <= 0.0 { space.width() } else { column.min(space.width()) });
+        let title = self.title.line(ui, if alone { space.width() } else { space.width() * 0.75 });
         let mut elided = paint(ui, &mut space, title, column, gap);
 
         let wanted = self.detail.line(ui, space.width()).size().x;
