@@ -13,7 +13,7 @@ fn a_click_takes_the_choice_that_the_row_shows() {
     let mut window = Window::example("Jugs");
     assert_eq!(window.row("fill"), "jug=small");
     window.click("fill");
-    assert_eq!(window.row("pour"), "from=small,to=large→litres=3");
+    assert_eq!(window.row("pour"), "from=small,to=large|→litres=3");
     window.click("pour");
     assert_eq!(window.cursor(), "Step 4: pour(small, large) → 3");
 }

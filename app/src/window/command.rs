@@ -129,7 +129,7 @@ impl Command {
     }
 
     pub fn shortcut_text(self, ctx: &egui::Context) -> String {
-        self.spec().shortcut.map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
+        self.spec().shortcut.map(|shortcut| ctx.format_shortcut(&shortcut).replace("Period", ".")).unwrap_or_default()
     }
 
     /// Takes the key presses that are shortcuts out of the frame's input.

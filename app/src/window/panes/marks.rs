@@ -60,14 +60,10 @@ pub fn working(ui: &Ui, title: Text) -> Row {
     Row::new(title).icon(icons::HOURGLASS, subdued).detail(Text::plain("Working…", subdued))
 }
 
-/// `r = R1 → count = 2`
-pub fn choice_text(ui: &Ui, choice: &Choice, color: Color32) -> Text {
-    let text = Text::code(&choice.arguments, color);
-    if choice.outputs.is_empty() {
-        return text;
-    }
-    let arrow = if choice.arguments.is_empty() { "→ " } else { " → " };
-    text.and_code(arrow, colors(ui).subdued).and_code(&choice.outputs, colors(ui).literal)
+/// `→ count = 2`, or nothing for a choice without outputs.
+pub fn outputs(ui: &Ui, choice: &Choice) -> Text {
+    let arrow = if choice.outputs.is_empty() { "" } else { "→ " };
+    Text::code(arrow, colors(ui).subdued).and_code(&choice.outputs, colors(ui).literal)
 }
 
 /// Adds what is special about a choice. `subject` names it.

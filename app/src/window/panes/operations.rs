@@ -89,11 +89,15 @@ fn offer_row(ui: &Ui, from: NodeId, offer: &Offer, signature: &Signature, toggle
         }
         Progress::Done(Answer::Enabled(choices)) => {
             let first = &choices.list[0];
-            let values = marks::choice_text(ui, first, colors.text);
+            let detail = match first.arguments.as_str() {
+                "" => Text::code(&first.effect, colors.changed),
+                arguments => Text::code(arguments, colors.text),
+            };
             let mut row = Row::new(Text::plain(name, colors.strong))
                 .icon(icons::PLAY, colors.holds)
                 .status("Enabled")
-                .detail(if values.as_str().is_empty() { Text::code(&first.effect, colors.changed) } else { values })
+                .detail(detail)
+                .note(marks::outputs(ui, first))
                 .tooltip(signature.description.as_deref())
                 .on_click(SessionMessage::Take { from, step: first.step.clone() });
             let is_open = choices.more || !choices.faults.is_empty();

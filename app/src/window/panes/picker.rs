@@ -10,7 +10,7 @@ use crate::window::session::{Choices, Hazard, Picker};
 use crate::window::task::Progress;
 use crate::window::widgets::{List, Row, Text, counted, diagnostic, field};
 
-const WIDTH: f32 = 440.0;
+const WIDTH: f32 = 400.0;
 const VISIBLE_ROWS: usize = 10;
 
 pub fn show(row: &Response, picker: &Picker, signature: &Signature, out: &mut Outbox) {
@@ -91,10 +91,11 @@ fn choices(ui: &mut Ui, picker: &Picker, choices: &Choices, name: &str, entered:
         List::new("choices", choices.list.len()).show(ui, |ui, index| {
             let (choice, effect) = (&choices.list[index], &choices.list[index].effect);
             let label = format!("{name}: {}", if choice.arguments.is_empty() { effect } else { &choice.arguments });
-            let row =
-                Row::new(marks::choice_text(ui, choice, colors.strong)).detail(Text::code(effect, colors.subdued));
+            let row = Row::new(Text::code(&choice.arguments, colors.strong))
+                .detail(Text::code(effect, colors.subdued))
+                .note(marks::outputs(ui, choice));
             let row = marks::mark_choice(ui, row, choices, index, &label);
-            let response = row.label(label).rounded().on_click(take(index)).show(ui, out);
+            let response = row.label(label).rounded().without_full_text().on_click(take(index)).show(ui, out);
             if response.contains_pointer() || response.has_focus() {
                 out.hovered = Some((picker.node, choice.step.clone()));
             }

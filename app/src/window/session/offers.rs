@@ -193,5 +193,6 @@ fn effect(engine: &Engine, before: &State, step: &Step) -> String {
             let changes = sheet::changes(engine, "", before, after, &variable.ty);
             format!("{} {}", variable.name, changes.iter().map(|change| &change.text).join(" "))
         })
+        .sorted_by_key(String::len)
         .join(", ")
 }

@@ -36,6 +36,7 @@ pub struct Row {
     fill: Option<Color32>,
     selected: bool,
     rounded: bool,
+    without_full_text: bool,
     label: Option<String>,
     status: Option<&'static str>,
     tooltip: Option<String>,
@@ -99,6 +100,11 @@ impl Row {
     /// For rows that do not span a pane.
     pub fn rounded(self) -> Self {
         Self { rounded: true, ..self }
+    }
+
+    /// Text that does not fit gets no tooltip, which would cover a preview.
+    pub fn without_full_text(self) -> Self {
+        Self { without_full_text: true, ..self }
     }
 
     /// What a screen reader calls the row, if not its title.
@@ -182,7 +188,7 @@ impl Row {
         if let Some(message) = self.click.take().filter(|_| response.clicked()) {
             out.send(message);
         }
-        if !elided && self.tooltip.is_none() {
+        if (!elided || self.without_full_text) && self.tooltip.is_none() {
             return response;
         }
         response.on_hover_ui(|ui| {
