@@ -59,7 +59,8 @@ fn fill(canvas: &mut RgbImage, clip: Rect, corners: [Vertex; 3], texture: &Color
     let area = |p: Pos2, q: Pos2, x: f64, y: f64| {
         f64::from(q.x - p.x) * (y - f64::from(p.y)) - f64::from(q.y - p.y) * (x - f64::from(p.x))
     };
-    let (whole, bounds) = (area(a, b, c.x.into(), c.y.into()), Rect::from_points(&[a, b, c]).intersect(clip));
+    let (whole, bounds) =
+        (area(a, b, c.x.into(), c.y.into()), Rect::from_points(&[a, b, c]).expand(0.5).intersect(clip));
     let colors = corners.map(|corner| corner.color.to_normalized_gamma_f32());
     for y in bounds.top().round() as u32..bounds.bottom().round() as u32 {
         for x in bounds.left().round() as u32..bounds.right().round() as u32 {

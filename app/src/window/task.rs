@@ -79,7 +79,7 @@ impl Workers {
     }
 
     pub fn spawn<T: Send + Sync + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        let task = Task { result: Arc::default(), control: Control::new() };
+        let task = Task { result: Arc::default(), control: Control::new().with_memory_guard() };
         let (result, control) = (task.result.clone(), task.control.clone());
         let (unfinished, ctx) = (self.unfinished.clone(), self.ctx.clone());
         let ticket = {

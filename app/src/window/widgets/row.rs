@@ -227,7 +227,7 @@ impl Row {
         let mut elided = paint(ui, &mut space, title, column, gap);
 
         let wanted = self.detail.line(ui, space.width()).size().x;
-        let note = self.note.line(ui, (space.width() - wanted - gap).max(space.width() * 0.6));
+        let note = self.note.line(ui, (space.width() - wanted - gap).max(space.width() * 0.7));
         let reserved = if note.is_empty() { 0.0 } else { note.size().x + gap };
         let detail = self.detail.line(ui, space.width() - reserved + 1.0);
         elided |= paint(ui, &mut space, detail, 0.0, gap);
