@@ -9,7 +9,9 @@ pub(crate) type Code<T> = Box<dyn Fn(&mut Frame) -> Result<T> + Send + Sync>;
 /// What to do with each solution or successor.
 pub(crate) type Next<'a> = &'a mut dyn FnMut(&mut Frame) -> Result<Flow>;
 
+/// As wide as a fault, so that a `Result` of it is returned in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
 pub enum Flow {
     Continue,
     Stop,
@@ -85,14 +87,24 @@ impl Frame {
         self.trail.push((slot, old));
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn assign_word(&mut self, slot: usize, word: i64) {
+        match &mut self.slots[slot] {
+            Value::Int(old) => self.trail.push((slot, Value::Int(std::mem::replace(old, word)))),
+            _ => self.assign(slot, Value::Int(word)),
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn undo(&mut self, mark: usize) {
-        while self.trail.len() > mark
-            && let Some((slot, old)) = self.trail.pop()
-        {
-            match old {
-                Value::Int(word) => self.set_word(slot, word),
-                old => self.slots[slot] = old,
+        while self.trail.len() > mark {
+            match self.trail.last() {
+                // Reading the parts of a word, as they were written, is much faster than moving the whole value.
+                Some(&(slot, Value::Int(word))) => {
+                    self.set_word(slot, word);
+                    std::mem::forget(self.trail.pop());
+                }
+                _ => self.trail.pop().into_iter().for_each(|(slot, old)| self.slots[slot] = old),
             }
         }
     }

@@ -148,6 +148,25 @@ impl Layout {
         with_deep_stack(|| Routine::compile(self, action, filter))
     }
 
+    /// The range that the invariant states outright for each integer variable, by its slot. States that break it lie outside.
+    pub fn stated_ranges(&self) -> Vec<Option<(i64, i64)>> {
+        let first_variable = self.slots.len() - self.model.machine().variables.len();
+        let stated = |conjunct: &Formula| {
+            let (Op::In, [name, set]) = conjunct.shape()? else { return None };
+            let slot = *self
+                .slots_of([&name.variable()?])
+                .first()
+                .filter(|&&slot| name.ty == Type::Integer && slot >= first_variable)?;
+            match with_deep_stack(|| Compiler::new(self).operand(set)) {
+                Operand::Known(Value::Set(set)) => Some((slot, set.bounds()?)),
+                _ => None,
+            }
+        };
+        let mut ranges = vec![None; self.slots.len()];
+        self.model.machine().invariant.iter().filter_map(stated).for_each(|(slot, range)| ranges[slot] = Some(range));
+        ranges
+    }
+
     pub fn condition(&self, predicate: &Formula) -> Condition {
         with_deep_stack(|| {
             let mut compiler = Compiler::new(self);
@@ -253,7 +272,7 @@ impl Routine {
     /// Calls `step` with the frame in each successor state, and restores it. Equal steps may come more than once.
     ///
     /// Returns the branches that gave no answer. Fails only when interrupted.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, frame: &mut Frame, mut step: impl FnMut(&Frame) -> Result<Flow>) -> Result<Gaps> {
         frame.reserve(self.slots);
         let result = frame.branch(|frame| self.body.run(frame, &mut |frame| step(frame)));

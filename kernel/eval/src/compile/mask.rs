@@ -4,6 +4,7 @@ use skep_model::{Formula, Type};
 use skep_syntax::{Op, Span};
 use skep_value::{Result, Set, Value};
 
+use super::operand::entry;
 use super::{Compiler, Operand};
 use crate::frame::{Code, Frame};
 
@@ -11,6 +12,7 @@ pub(super) enum Mask {
     Known(u64),
     /// A slot, with the operand that reads it in full.
     Slot(usize, Operand),
+    Tabled(usize, Box<[Option<u64>]>, Operand),
     Code(Code<u64>),
 }
 
@@ -30,7 +32,8 @@ impl Mask {
             {
                 Ok(bits)
             }
-            Mask::Slot(_, operand) => read(operand, frame),
+            Mask::Tabled(slot, table, _) if let Some(&Some(bits)) = entry(table, *slot, frame) => Ok(bits),
+            Mask::Slot(_, operand) | Mask::Tabled(_, _, operand) => read(operand, frame),
             Mask::Code(code) => code(frame),
         }
     }
@@ -50,6 +53,10 @@ impl Compiler<'_> {
         let operand = match self.shortcut(formula) {
             Some(Operand::Known(Value::Set(set))) if let Some(bits) = set.as_bits() => return Mask::Known(bits),
             Some(operand @ Operand::Slot(slot, _)) => return Mask::Slot(slot, operand),
+            Some(Operand::Tabled(slot, table, code)) => {
+                let masks = table.iter().map(|value| value.as_set().ok()?.as_bits()).collect();
+                return Mask::Tabled(slot, masks, Operand::Code(code));
+            }
             Some(operand) => operand,
             None if let Some(code) = self.computed_mask(formula) => return Mask::Code(code),
             None => Operand::Code(self.computed_value(formula)),

@@ -6,17 +6,15 @@ mod library;
 mod mask;
 mod operand;
 mod predicate;
+mod reuse;
 mod rule;
 mod statement;
 mod value;
 mod word;
 
-use std::sync::OnceLock;
-
 use rustc_hash::FxHashMap;
-use skep_model::{Formula, Head, Type, Variable, VariableId};
-use skep_value::control::with_allowance;
-use skep_value::{FaultKind, Result, Value};
+use skep_model::{Formula, Type, Variable, VariableId};
+use skep_value::Value;
 
 pub(crate) use operand::Operand;
 pub(crate) use predicate::weightier;
@@ -24,11 +22,8 @@ pub(crate) use statement::Action;
 pub(crate) use value::arrow_of;
 pub(crate) use word::{Word, is_word};
 
-use crate::frame::{Code, Frame};
+use crate::frame::Code;
 use crate::{Layout, Model};
-
-/// A constant term that takes more steps than this is evaluated at its first use instead.
-const FOLDING_ALLOWANCE: u32 = 20_000;
 
 /// Where a name's value is.
 #[derive(Clone)]
@@ -59,6 +54,8 @@ pub(crate) struct Compiler<'a> {
     loops: Vec<Vec<usize>>,
     /// The set that is being defined in terms of itself.
     recursive: Option<VariableId>,
+    /// The parts of a tabulated term need no tables of their own.
+    is_tabulating: bool,
 }
 
 impl<'a> Compiler<'a> {
@@ -73,6 +70,7 @@ impl<'a> Compiler<'a> {
             has_lifted: false,
             loops: Vec::new(),
             recursive: None,
+            is_tabulating: false,
         }
     }
 
@@ -130,73 +128,6 @@ impl<'a> Compiler<'a> {
         self.loops.pop().unwrap_or_default()
     }
 
-    /// The deepest enumeration that a formula depends on, or 0 if it is constant.
-    fn dependence(&self, formula: &Formula) -> usize {
-        let mut deepest = 0;
-        formula.any(&mut |part| {
-            if let Some(Place::Slot { depth, .. } | Place::Table { depth, .. }) =
-                part.variable().and_then(|id| self.place(id))
-            {
-                deepest = deepest.max(*depth);
-            }
-            deepest >= self.depth()
-        });
-        deepest
-    }
-
-    /// Compiles a formula that need not be evaluated each time: a name, a constant term, or a costly term that the
-    /// innermost enumeration does not change.
-    fn shortcut(&mut self, formula: &Formula) -> Option<Operand> {
-        match &formula.head {
-            Head::Integer(integer) => return Some(Operand::Known(integer.clone().into())),
-            Head::Element(_, index) => return Some(Operand::Known(Value::Int((*index).into()))),
-            Head::Variable(id, name) => {
-                return Some(match self.place(*id) {
-                    Some(Place::Known(value)) => Operand::Known(value.clone()),
-                    Some(Place::Slot { index, .. }) => Operand::Slot(*index, operand::unset(name, formula.span)),
-                    _ => {
-                        let unset = operand::unset(name, formula.span);
-                        Operand::Code(Box::new(move |_| Err(unset.fault())))
-                    }
-                });
-            }
-            _ if self.model.is_plain() => return None,
-            _ => {}
-        }
-        match self.dependence(formula) {
-            0 => Some(self.fold(formula)),
-            depth if depth < self.depth() && is_costly(formula) => {
-                let inner = self.loops.split_off(depth - 1);
-                let code = self.computed(formula);
-                self.loops.extend(inner);
-                let slot = self.temporary();
-                self.loops[depth - 1].push(slot);
-                Some(Operand::Cached(slot, code))
-            }
-            _ => None,
-        }
-    }
-
-    fn fold(&mut self, formula: &Formula) -> Operand {
-        // A constant term runs in a frame of its own, so its slots start from 0.
-        let outer = (std::mem::take(&mut self.loops), std::mem::take(&mut self.slots));
-        let code = self.computed(formula);
-        let slots = self.slots;
-        (self.loops, self.slots) = outer;
-        let evaluate = move || code(&mut Frame::new(vec![Value::Unset; slots]));
-        if let Ok(value) = with_allowance(FOLDING_ALLOWANCE, &evaluate) {
-            return Operand::Known(value);
-        }
-        let once: OnceLock<Result<Value>> = OnceLock::new();
-        Operand::Code(Box::new(move |_| match once.get() {
-            Some(known) => known.clone(),
-            None => match evaluate() {
-                Err(fault) if fault.kind() == FaultKind::Interrupted => Err(fault),
-                result => once.get_or_init(|| result).clone(),
-            },
-        }))
-    }
-
     /// Code that evaluates the formula's own operator, whatever its type.
     fn computed(&mut self, formula: &Formula) -> Code<Value> {
         if formula.ty == Type::Predicate {
@@ -214,16 +145,6 @@ impl<'a> Compiler<'a> {
     pub fn operand(&mut self, formula: &Formula) -> Operand {
         self.shortcut(formula).unwrap_or_else(|| Operand::Code(self.computed(formula)))
     }
-}
-
-/// Whether remembering the result is worth a slot.
-fn is_costly(formula: &Formula) -> bool {
-    let walks_a_set = |part: &Formula| {
-        let is_lookup = matches!(part.op(), Some(skep_syntax::Op::Apply | skep_syntax::Op::In));
-        matches!(part.head, Head::Bind(..))
-            || !is_lookup && part.operands.iter().chain([part]).any(|it| it.ty.element().is_some())
-    };
-    !formula.operands.is_empty() && walks_a_set(formula)
 }
 
 pub(crate) fn ids(variables: &[Variable]) -> impl Iterator<Item = VariableId> + use<'_> {

@@ -14,6 +14,8 @@ pub(crate) enum Operand {
     Slot(usize, Unset),
     /// Computed at its first use and kept in a slot, until an enumeration clears that.
     Cached(usize, Code<Value>),
+    /// Looked up by the word in a slot. The code is for the words that have no entry, or an unset one.
+    Tabled(usize, Box<[Value]>, Code<Value>),
     Code(Code<Value>),
 }
 
@@ -31,12 +33,20 @@ impl Unset {
     }
 }
 
+#[inline(always)]
+pub(super) fn entry<'a, T>(table: &'a [T], slot: usize, frame: &Frame) -> Option<&'a T> {
+    if let Value::Int(word) = frame.slots[slot] { table.get(word as usize) } else { None }
+}
+
 impl Operand {
     /// Does whatever needs the frame mutably. Pass the result to [`Operand::get`].
     #[inline(always)]
     pub fn prepare(&self, frame: &mut Frame) -> Result<Option<Value>> {
         match self {
             Operand::Code(code) => return code(frame).map(Some),
+            Operand::Tabled(slot, table, code) if matches!(entry(table, *slot, frame), None | Some(Value::Unset)) => {
+                return code(frame).map(Some);
+            }
             Operand::Slot(slot, unset) if matches!(frame.slots[*slot], Value::Unset) => return Err(unset.fault()),
             Operand::Cached(slot, code) if matches!(frame.slots[*slot], Value::Unset) => {
                 frame.slots[*slot] = code(frame)?
@@ -51,6 +61,9 @@ impl Operand {
         match self {
             Operand::Known(value) => value,
             Operand::Slot(slot, _) | Operand::Cached(slot, _) => &frame.slots[*slot],
+            Operand::Tabled(slot, table, _) => {
+                prepared.as_ref().or_else(|| entry(table, *slot, frame)).unwrap_or(&Value::Unset)
+            }
             Operand::Code(_) => prepared.as_ref().unwrap_or(&Value::Unset),
         }
     }

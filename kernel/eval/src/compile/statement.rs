@@ -6,6 +6,7 @@ use skep_syntax::{Notation, Span};
 use skep_value::control::tick;
 use skep_value::{Fault, FaultKind, Result, Value};
 
+use super::word::{SPILLED, unspill};
 use super::{Compiler, Place, Word, ids, is_word};
 use crate::frame::{Code, Flow, Frame, Next};
 use crate::solve::Mode;
@@ -20,7 +21,7 @@ pub(crate) enum Action {
 }
 
 impl Action {
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, frame: &mut Frame, next: Next) -> Result<Flow> {
         match self {
             Action::Plain(code) => code(frame).and_then(|()| next(frame)),
@@ -200,6 +201,12 @@ impl Compiler<'_> {
         mode: Mode,
         body: impl FnOnce(&mut Self) -> Action,
     ) -> Action {
+        if variables.is_empty() && mode != Mode::Assuming {
+            let (guard, body) = (self.predicate(&Formula::conjunction(conjuncts)), body(self));
+            return Action::branching(
+                move |frame, next| if guard(frame)? { body.run(frame, next) } else { Ok(Flow::Continue) },
+            );
+        }
         let (solver, ()) = self.solver(variables, conjuncts, |_| ());
         let body = body(self);
         Action::branching(move |frame, next| {
@@ -227,7 +234,15 @@ impl Compiler<'_> {
     fn assignment(&mut self, slot: usize, value: &Formula) -> Action {
         if is_word(&value.ty) {
             let value = self.word(value);
-            return Action::plain(move |frame| value.value(frame).map(|value| frame.assign(slot, value)));
+            return Action::plain(move |frame| {
+                value.get(frame).map(|word| match word {
+                    SPILLED => {
+                        let value = unspill(word, frame);
+                        frame.assign(slot, value)
+                    }
+                    _ => frame.assign_word(slot, word),
+                })
+            });
         }
         let value = self.operand(value);
         Action::plain(move |frame| value.stored(frame).map(|value| frame.assign(slot, value)))

@@ -9,7 +9,7 @@ use skep_syntax::{Op, Span};
 use skep_value::number::{Add, Arithmetic, Divide, Modulo, Multiply, Power, Subtract};
 use skep_value::{Result, Set, Value};
 
-use super::operand::Unset;
+use super::operand::{Unset, entry};
 use super::{Compiler, Operand};
 use crate::frame::{Code, Frame};
 
@@ -41,6 +41,8 @@ pub(super) fn unspill(word: i64, frame: &mut Frame) -> Value {
 pub(crate) enum Word {
     Known(i64),
     Slot(usize, Unset),
+    /// As [`Operand::Tabled`], with [`SPILLED`] for the entries that are no words.
+    Tabled(usize, Box<[i64]>, Code<Value>),
     Code(Code<i64>),
 }
 
@@ -53,8 +55,20 @@ impl Word {
                 Value::Int(word) if word != SPILLED => Ok(word),
                 _ => spill_slot(*slot, unset, frame),
             },
+            Word::Tabled(slot, table, code) => match entry(table, *slot, frame) {
+                Some(&word) if word != SPILLED => Ok(word),
+                _ => spill_result(code, frame),
+            },
             Word::Code(code) => code(frame),
         }
+    }
+
+    /// Puts the value in a slot, without a trail entry.
+    #[inline(always)]
+    pub fn store(&self, slot: usize, frame: &mut Frame) -> Result<()> {
+        self.get(frame).map(|word| {
+            if word == SPILLED { frame.slots[slot] = unspill(word, frame) } else { frame.set_word(slot, word) }
+        })
     }
 
     #[inline(always)]
@@ -66,6 +80,11 @@ impl Word {
 #[cold]
 fn spill_slot(slot: usize, unset: &Unset, frame: &mut Frame) -> Result<i64> {
     if frame.slots[slot] == Value::Unset { Err(unset.fault()) } else { Ok(spill(&frame.slots[slot], &mut frame.spill)) }
+}
+
+#[inline(never)]
+fn spill_result(code: &Code<Value>, frame: &mut Frame) -> Result<i64> {
+    Ok(spill(&code(frame)?, &mut frame.spill))
 }
 
 /// Code that tries `words` on two operands, and falls back on `values`.
@@ -117,10 +136,13 @@ impl Compiler<'_> {
         match self.shortcut(formula) {
             Some(Operand::Known(Value::Int(word))) if word != SPILLED => Word::Known(word),
             Some(Operand::Slot(slot, unset)) => Word::Slot(slot, unset),
+            Some(Operand::Tabled(slot, table, code)) => {
+                Word::Tabled(slot, table.iter().map(|value| value.as_word().unwrap_or(SPILLED)).collect(), code)
+            }
             Some(operand) => Word::Code(Box::new(move |frame| Ok(spill(&operand.value(frame)?, &mut frame.spill)))),
             None => Word::Code(self.computed_word(formula).unwrap_or_else(|| {
                 let code = self.computed_value(formula);
-                Box::new(move |frame| Ok(spill(&code(frame)?, &mut frame.spill)))
+                Box::new(move |frame| spill_result(&code, frame))
             })),
         }
     }

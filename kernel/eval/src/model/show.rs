@@ -51,9 +51,10 @@ impl Printer<'_> {
         items: impl IntoIterator<Item = T>,
         mut item: impl FnMut(&mut Self, T) -> Result,
     ) -> Result {
+        let comma = if self.notation == Notation::Unicode { ", " } else { "," };
         self.write_str(brackets[0])?;
         for (at, next) in items.into_iter().enumerate() {
-            self.write_str(if at == 0 { "" } else { "," })?;
+            self.write_str(if at == 0 { "" } else { comma })?;
             item(self, next)?;
         }
         self.write_str(brackets[1])

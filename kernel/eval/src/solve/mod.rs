@@ -85,11 +85,8 @@ impl Search<'_> {
                     }
                     Err(fault) => (fault, Some(*slot)),
                 },
-                Step::AssignWord(slot, value) => match value.value(frame) {
-                    Ok(value) => {
-                        frame.slots[*slot] = value;
-                        continue;
-                    }
+                Step::AssignWord(slot, value) => match value.store(*slot, frame) {
+                    Ok(()) => continue,
                     Err(fault) => (fault, Some(*slot)),
                 },
                 Step::Choose(_) if pending.as_ref().is_some_and(|fault| self.gaps.covers(fault)) => {

@@ -163,10 +163,7 @@ impl Space {
             let (mut frame, wanted, mut found) = (system.frame(from), system.frame(to).slots, None);
             for (action, routine) in routines {
                 routine.run(&mut frame, |frame| {
-                    let mut reached = to.to_vec();
-                    (0..wanted.len())
-                        .try_for_each(|slot| system.packing.put(slot, &frame.slots[slot], &mut reached))?;
-                    if reached == to {
+                    if frame.slots.starts_with(&wanted) {
                         found =
                             Some(Step::read(model, action, routine, frame, &source, &wanted[system.first_variable..]));
                     }

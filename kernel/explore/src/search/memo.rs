@@ -57,9 +57,12 @@ impl<T> Memo<T> {
 }
 
 /// Stores a result after a miss, and drops a memo that does not pay.
+#[inline]
 pub(super) fn remember<T>(memo: &mut Option<Memo<T>>, result: impl FnOnce() -> T) {
-    memo.take_if(|memo| {
-        memo.put(result());
-        !memo.review()
-    });
+    if let Some(kept) = memo {
+        kept.put(result());
+        if !kept.review() {
+            *memo = None;
+        }
+    }
 }

@@ -26,6 +26,7 @@ use finding::Cause;
 pub use finding::{Finding, FindingKind};
 use frontier::Frontier;
 pub use frontier::Order;
+use packing::overflow;
 use store::{Store, hash};
 use system::System;
 use worker::{Harvest, Worker};
@@ -136,6 +137,15 @@ struct Space {
 }
 
 impl Space {
+    fn new(system: System, checks: &Checks, follows_set_up: bool) -> Self {
+        let (store, is_plain) = (Store::new(system.packing.width()), system.layout.model().is_plain());
+        Self { system, checks: checks.clone(), is_plain, store, parents: Vec::new(), follows_set_up }
+    }
+
+    fn workers(&self) -> Vec<Worker> {
+        (0..self.checks.threads.max(1)).map(|_| Worker::new(&self.system)).collect()
+    }
+
     #[inline]
     fn parent(&self, id: u32) -> Option<u32> {
         Some(self.parents[id as usize]).filter(|&parent| parent != NO_PARENT)
@@ -182,12 +192,20 @@ impl Search {
 
     /// Runs until the end, a limit, an interruption or, unless all is to be explored, a new kind of finding.
     pub fn run(&mut self, mut report: impl FnMut(Progress)) -> Outcome {
-        self.outcome.interruption = Control::new().with_memory_guard().run(|| self.explore(&mut report)).err();
+        let known = self.outcome.findings.len();
+        let result =
+            Control::new().with_memory_guard().run(|| match (self.explore(known, &mut report), &mut self.walk) {
+                (Err(fault), Some(walk)) if fault == overflow() => {
+                    walk.widen().and_then(|()| self.explore(known, &mut report))
+                }
+                (result, _) => result,
+            });
+        self.outcome.interruption = result.err();
         self.outcome.clone()
     }
 
-    fn explore(&mut self, report: &mut dyn FnMut(Progress)) -> Result<()> {
-        let known = self.outcome.findings.len();
+    /// `known` is the number of findings that earlier runs gave.
+    fn explore(&mut self, known: usize, report: &mut dyn FnMut(Progress)) -> Result<()> {
         let walk = match self.walk.take() {
             Some(walk) => walk,
             None => self.set_up()?,
@@ -228,17 +246,20 @@ impl Search {
     fn set_up(&mut self) -> Result<Walk> {
         let follows_set_up = self.checks.start.stage() == Stage::Root && self.model.machine().has_set_up();
         let origins = if follows_set_up { self.constants()? } else { vec![self.checks.start.clone()] };
-        let system = System::new(&self.model, &origins, &self.checks)?;
-        let workers = (0..self.checks.threads.max(1)).map(|_| Worker::new(&system)).collect();
-        let (store, checks, is_plain) =
-            (Store::new(system.packing.width()), self.checks.clone(), self.model.is_plain());
-        let mut space = Space { system, checks, is_plain, store, parents: Vec::new(), follows_set_up };
+        // A given start may lie outside the ranges that the invariant states.
+        let tight = !self.model.is_plain() && self.checks.start.stage() != Stage::Initialised;
+        let system = System::new(&self.model, System::common_constants(&origins, &self.model), &self.checks, tight);
+        let mut space = Space::new(system, &self.checks, follows_set_up);
         for origin in &origins {
             tick()?;
             let state = space.system.pack(origin)?;
             space.add(&state, hash(&state), NO_PARENT);
         }
-        Ok(Walk { frontier: Frontier::new(&self.checks.order, &space, follows_set_up.into())?, space, workers })
+        Ok(Walk {
+            frontier: Frontier::new(&self.checks.order, &space, follows_set_up.into())?,
+            workers: space.workers(),
+            space,
+        })
     }
 
     fn constants(&mut self) -> Result<Vec<State>> {
@@ -275,6 +296,20 @@ impl Search {
 }
 
 impl Walk {
+    /// Moves the states to a packing that holds any value. They keep their numbers.
+    fn widen(&mut self) -> Result<()> {
+        let old = &self.space;
+        let system = System::new(old.system.layout.model(), old.system.fixed.clone(), &old.checks, false);
+        let mut space = Space::new(system, &old.checks, old.follows_set_up);
+        for (id, &parent) in (0..).zip(&old.parents) {
+            tick()?;
+            let state = space.system.pack(&old.system.unpack(old.store.get(id)))?;
+            space.add(&state, hash(&state), parent);
+        }
+        (self.workers, self.space) = (space.workers(), space);
+        Ok(())
+    }
+
     /// Takes in the harvest of the states from `first` on, one state after the other.
     #[inline]
     fn merge(&mut self, first: u32, harvest: &mut Harvest, outcome: &mut Outcome, max_states: usize) -> Result<()> {

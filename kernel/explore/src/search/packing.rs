@@ -1,4 +1,4 @@
-//! Packs a state vector into a few words. Widths follow the types alone, so a state that breaks the invariant fits.
+//! Packs a state vector into a few words.
 
 use std::hash::BuildHasher;
 use std::sync::{Mutex, PoisonError};
@@ -16,7 +16,8 @@ const SMALL: i64 = 1 << 29;
 
 #[derive(Clone, Copy)]
 enum Coding {
-    Element,
+    /// A word's distance from this least one.
+    Offset(i64),
     Bits,
     /// A small integer, or the number of an interned value. The lowest bit says which.
     General,
@@ -42,6 +43,11 @@ impl Bits {
     }
 }
 
+/// Interrupts the search, so that it can move its states to a wider packing.
+pub(super) fn overflow() -> Fault {
+    Fault::new(FaultKind::Interrupted, "a value lies outside its stated range")
+}
+
 pub(super) struct Packing {
     fields: Vec<Field>,
     /// For each word, the slot that each bit belongs to.
@@ -52,12 +58,16 @@ pub(super) struct Packing {
 }
 
 impl Packing {
-    pub fn new(layout: &Layout) -> Self {
-        let model = layout.model();
+    /// A `tight` packing trusts the ranges in the invariant. A value outside them gives an [`overflow`].
+    pub fn new(layout: &Layout, tight: bool) -> Self {
+        let (model, ranges) = (layout.model(), if tight { layout.stated_ranges() } else { Vec::new() });
+        let is_narrow = |&(low, high): &(i64, i64)| high.abs_diff(low) < SMALL as u64;
         let (mut fields, mut owners, mut used) = (Vec::new(), vec![[0; 64]], vec![1]);
         for (slot, variable) in (0..).zip(layout.slots()) {
-            let (coding, width) = match (model.enumeration_size(&variable.ty), model.mask_width(&variable.ty)) {
-                (Some(size), _) => (Coding::Element, size.max(2).next_power_of_two().ilog2()),
+            let enumeration = model.enumeration_size(&variable.ty).map(|size| (0, size as i64 - 1));
+            let range = enumeration.or(ranges.get(slot as usize).copied().flatten().filter(is_narrow));
+            let (coding, width) = match (range, model.mask_width(&variable.ty)) {
+                (Some((low, high)), _) => (Coding::Offset(low), (high - low).max(1).ilog2() + 1),
                 (_, Some(width)) => (Coding::Bits, width as u32),
                 _ => (Coding::General, 31),
             };
@@ -86,11 +96,16 @@ impl Packing {
     }
 
     /// Writes one slot's value into a packed state.
-    #[inline]
+    #[inline(always)]
     pub fn put(&self, slot: usize, value: &Value, state: &mut [u64]) -> Result<()> {
         let field = self.fields[slot];
         let code = match (field.coding, value) {
-            (Coding::Element, &Value::Int(index)) => index as u64,
+            (Coding::Offset(low), &Value::Int(word))
+                if word >= low && word.abs_diff(low) <= field.mask >> field.shift =>
+            {
+                word.abs_diff(low)
+            }
+            (Coding::Offset(_), _) => return Err(overflow()),
             (Coding::Bits, Value::Set(set)) => set.expanded()?.as_bits().unwrap_or(0),
             (_, &Value::Int(word)) if (-SMALL..SMALL).contains(&word) => u64::from((word as u32) << 2 >> 1),
             _ => u64::from(self.intern(value)?) << 1 | 1,
@@ -112,12 +127,12 @@ impl Packing {
         Ok(id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, slot: usize, state: &[u64]) -> Value {
         let field = self.fields[slot];
         let code = (state[field.word] & field.mask) >> field.shift;
         match field.coding {
-            Coding::Element => Value::Int(code as i64),
+            Coding::Offset(low) => Value::Int(low + code as i64),
             Coding::Bits => Set::from_bits(code).into(),
             Coding::General if code & 1 == 0 => Value::Int(((code << 1) as i32 >> 2).into()),
             Coding::General => self.values[code as usize >> 1].clone(),
@@ -138,7 +153,7 @@ impl Unpacked {
         Self { frame: Frame::new((0..packing.fields.len()).map(|slot| packing.get(slot, &held)).collect()), held }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, packing: &Packing, state: &[u64], wanted: &Bits) -> &mut Frame {
         for &(word, mask) in &wanted.0 {
             let mut stale = (self.held[word] ^ state[word]) & mask;

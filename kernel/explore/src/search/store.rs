@@ -1,15 +1,25 @@
 //! An exact set of word vectors of one length, numbered in the order of insertion.
 
-/// Open addressing, where an entry holds half a hash and a number. Unlike a general map it can grow without touching
-/// the keys, and lets a batch of look-ups overlap their cache misses.
+/// Open addressing. An entry holds a key's number, and some of its hash in the bits that the number leaves free.
+///
+/// Unlike a general map, it needs four bytes an entry, never holds an old and a new table at once, and lets a batch
+/// of look-ups overlap their cache misses.
 pub(super) struct Store {
     width: usize,
-    words: Vec<u64>,
+    /// Full segments never move, so growing copies nothing.
+    segments: Vec<Vec<u64>>,
     count: u32,
-    table: Vec<u64>,
+    table: Vec<u32>,
 }
 
-const EMPTY: u64 = u64::MAX;
+const EMPTY: u32 = 0;
+const SEGMENT: usize = 1 << 15;
+
+/// Keys that differ only in these bits of their first word land in one cache line. A counter there then costs one
+/// miss for several states, which matters where states come one by one and no misses can overlap.
+const NEIGHBOURS: u64 = 0b1_1110;
+/// Steps over a block of neighbours.
+const STRIDE: u32 = 17;
 
 #[inline]
 pub(super) fn hash(key: &[u64]) -> u32 {
@@ -17,21 +27,24 @@ pub(super) fn hash(key: &[u64]) -> u32 {
         let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
     };
-    (key.iter().fold(0x243f_6a88_85a3_08d3, mix).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as u32
+    let near = key.first().map_or(0, |first| first & NEIGHBOURS);
+    let mixed = key.iter().fold(0x243f_6a88_85a3_08d3 ^ near, mix).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    // They also go into the high bits, which tell neighbours apart without a look at their keys.
+    (mixed >> 32 ^ near >> 1 ^ near << 27) as u32
 }
 
 /// Slices this short compare faster in a loop than through `memcmp`.
 #[inline]
-pub(super) fn same(a: &[u64], b: &[u64]) -> bool {
+fn same(a: &[u64], b: &[u64]) -> bool {
     a.iter().zip(b).all(|(a, b)| a == b)
 }
 
 impl Store {
     /// The numbers, and the positions in the table, must fit 32 bits.
-    pub const CAPACITY: usize = 1 << 31;
+    pub const CAPACITY: usize = 1 << 30;
 
     pub fn new(width: usize) -> Self {
-        Self { width, words: Vec::new(), count: 0, table: vec![EMPTY; 16] }
+        Self { width, segments: vec![Vec::new()], count: 0, table: vec![EMPTY; 16] }
     }
 
     #[inline]
@@ -41,34 +54,44 @@ impl Store {
 
     #[inline]
     pub fn get(&self, id: u32) -> &[u64] {
-        &self.words[id as usize * self.width..][..self.width]
+        &self.segments[id as usize / SEGMENT][id as usize % SEGMENT * self.width..][..self.width]
     }
 
+    /// The low bits of a hash are its position; those of an entry are one more than its number.
     #[inline]
-    fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.table.len() as u64) >> 32) as usize
+    fn low_bits(&self) -> u32 {
+        (self.table.len() - 1) as u32
+    }
+
+    /// The number in an entry, unless the entry is empty or has another hash.
+    #[inline]
+    fn candidate(&self, entry: u32, hash: u32) -> Option<u32> {
+        (entry & self.low_bits()).checked_sub(1).filter(|_| entry ^ hash <= self.low_bits())
     }
 
     /// Reads what a look-up of each hash will need, so that the cache misses happen side by side.
     pub fn warm(&self, hashes: &[u32]) {
-        let entries = || hashes.iter().map(|&hash| self.table[self.home(hash)]);
+        let entries = || hashes.iter().map(|&hash| self.table[(hash & self.low_bits()) as usize]);
         std::hint::black_box(entries().fold(0, |sum, entry| sum ^ entry));
-        let first_word = |(entry, &hash): (u64, &u32)| {
-            let id = if (entry >> 32) as u32 == hash { entry as u32 as usize } else { 0 };
-            self.words.get(id * self.width).copied().unwrap_or(0)
-        };
+        let first_word = |(entry, &hash)| self.get(self.candidate(entry, hash).unwrap_or(0))[0];
         std::hint::black_box(entries().zip(hashes).map(first_word).fold(0, |sum, word| sum ^ word));
     }
 
     /// The key's number, or else the free position for it.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: &[u64], hash: u32) -> Result<u32, usize> {
-        let mut at = self.home(hash);
+        let mut at = hash;
         loop {
-            match self.table[at] {
-                EMPTY => return Err(at),
-                entry if (entry >> 32) as u32 == hash && same(self.get(entry as u32), key) => return Ok(entry as u32),
-                _ => at = (at + 1) & (self.table.len() - 1),
+            at &= self.low_bits();
+            match self.table[at as usize] {
+                EMPTY => return Err(at as usize),
+                entry
+                    if let Some(id) = self.candidate(entry, hash)
+                        && same(self.get(id), key) =>
+                {
+                    return Ok(id);
+                }
+                _ => at += STRIDE,
             }
         }
     }
@@ -76,23 +99,31 @@ impl Store {
     /// Adds a key at the position that `find` has just given for it.
     #[inline]
     pub fn insert(&mut self, at: usize, key: &[u64], hash: u32) {
-        self.table[at] = u64::from(hash) << 32 | u64::from(self.count);
-        self.words.extend(key.iter().copied());
+        let segment = self.len() / SEGMENT;
+        if segment == self.segments.len() {
+            self.segments.push(Vec::with_capacity(SEGMENT * self.width));
+        }
+        self.segments[segment].extend(key.iter().copied());
         self.count += 1;
-        if self.len() * 8 > self.table.len() * 5 {
+        self.table[at] = hash & !self.low_bits() | self.count;
+        if self.len() * 2 > self.table.len() {
             self.grow();
         }
     }
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![EMPTY; self.table.len() * 2];
-        for entry in std::mem::replace(&mut self.table, larger).into_iter().filter(|&entry| entry != EMPTY) {
-            let mut at = self.home((entry >> 32) as u32);
-            while self.table[at] != EMPTY {
-                at = (at + 1) & (self.table.len() - 1);
+        // While the table is small, rebuilding it costs more than leaving it sparse.
+        let size = self.table.len() * if self.table.len() < 1 << 20 { 4 } else { 2 };
+        drop(std::mem::take(&mut self.table));
+        self.table = vec![EMPTY; size];
+        for id in 0..self.count {
+            let hash = hash(self.get(id));
+            let mut at = hash & self.low_bits();
+            while self.table[at as usize] != EMPTY {
+                at = (at + STRIDE) & self.low_bits();
             }
-            self.table[at] = entry;
+            self.table[at as usize] = hash & !self.low_bits() | (id + 1);
         }
     }
 }

@@ -13,7 +13,7 @@ pub(super) struct System {
     pub layout: Layout,
     pub packing: Packing,
     /// The value of each constant that is compiled in.
-    fixed: Vec<Option<Value>>,
+    pub fixed: Vec<Option<Value>>,
     /// The slots before this one hold the other constants.
     pub first_variable: usize,
     pub initialisation: Routine,
@@ -40,28 +40,33 @@ pub(super) struct Property {
 }
 
 impl System {
-    /// Compiles in each constant that has the same value in all the `origins`.
-    pub fn new(model: &Model, origins: &[State], checks: &Checks) -> Result<Self> {
+    /// The value of each constant that is the same in all the states.
+    pub fn common_constants(states: &[State], model: &Model) -> Vec<Option<Value>> {
+        let shared = |index| states.iter().map(|state| &state.constants()[index]).all_equal_value().ok().cloned();
+        (0..model.machine().constants.len()).map(shared).collect()
+    }
+
+    pub fn new(model: &Model, fixed: Vec<Option<Value>>, checks: &Checks, tight: bool) -> Self {
         let machine = model.machine();
-        let shared = |index| origins.iter().map(|origin| &origin.constants()[index]).all_equal_value().ok().cloned();
-        let fixed = (0..machine.constants.len()).map(shared).collect_vec();
         let layout = Layout::new(model, |index| fixed[index].clone());
-        let (packing, count) = (Packing::new(&layout), layout.slots().len());
+        let (packing, count) = (Packing::new(&layout, tight), layout.slots().len());
         // A result that depends on the whole state is never needed twice.
         let can_repeat = |reads: &[usize]| !model.is_plain() && reads.len() < count;
         let transition = |id| {
             let routine = layout.routine(Action::Operation(id), &[]);
             let mut pattern = vec![0; packing.width()];
-            let required = routine.requires.iter().filter(|_| !model.is_plain()).collect_vec();
-            required.iter().try_for_each(|&&(slot, word)| packing.put(slot, &Value::Int(word), &mut pattern))?;
+            let is_packed = |&&(slot, word): &&(usize, i64)| {
+                !model.is_plain() && packing.put(slot, &Value::Int(word), &mut pattern).is_ok()
+            };
+            let required = routine.requires.iter().filter(is_packed).collect_vec();
             let masks = packing.bits(required.iter().map(|(slot, _)| *slot)).0;
-            Ok(Transition {
+            Transition {
                 requires: masks.into_iter().map(|(word, mask)| (word, mask, pattern[word])).collect(),
                 reads: packing.bits(routine.reads.iter().copied()),
                 writes: packing.bits(routine.writes.iter().copied()),
                 is_memoised: can_repeat(&routine.reads),
                 routine,
-            })
+            }
         };
         let property = |kind, formula: &Formula| {
             let condition = layout.condition(formula);
@@ -83,16 +88,16 @@ impl System {
             assertions.map(|it| property(FindingKind::Assertion, it)),
             checks.goal.iter().map(|it| property(FindingKind::Goal, it)),
         );
-        Ok(System {
+        System {
             first_variable: count - machine.variables.len(),
             initialisation: layout.routine(Action::Initialise, &[]),
-            operations: machine.operation_ids().map(transition).collect::<Result<_>>()?,
+            operations: machine.operation_ids().map(transition).collect(),
             properties: properties.collect(),
             scope: machine.scope.as_ref().map(|scope| property(FindingKind::Goal, scope)),
             layout,
             packing,
             fixed,
-        })
+        }
     }
 
     fn open_constants<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Value> {

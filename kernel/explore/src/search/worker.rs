@@ -6,7 +6,7 @@ use skep_value::{Fault, Result, Value};
 
 use super::memo::{Memo, remember};
 use super::packing::{Bits, INITIALISED, Packing, Unpacked};
-use super::store::{hash, same};
+use super::store::hash;
 use super::system::{Property, System, Transition};
 use super::{Cause, FindingKind, Space};
 
@@ -60,10 +60,48 @@ struct Effects {
     gaps: Gaps,
 }
 
+/// What the routines have given so far in one state.
+struct Tally {
+    transitions: u64,
+    /// Whether no branch was left without an answer.
+    is_certain: bool,
+}
+
+impl Tally {
+    #[inline(always)]
+    fn add(
+        &mut self,
+        effects: &Effects,
+        writes: &Bits,
+        operation: Option<usize>,
+        state: &[u64],
+        harvest: &mut Harvest,
+    ) {
+        self.transitions += effects.transitions;
+        for fault in &effects.gaps.0 {
+            self.is_certain = false;
+            harvest.note(fault, |fault| Cause::Step(operation, fault));
+        }
+        let mut rest = &effects.updates[..];
+        while let Some((update, later)) = rest.split_at_checked(writes.0.len()).filter(|_| !rest.is_empty()) {
+            rest = later;
+            if writes.0.iter().zip(update).any(|(&(word, mask), &bits)| state[word] & mask != bits) {
+                let at = harvest.successors.len();
+                harvest.successors.extend(state.iter().copied());
+                writes
+                    .0
+                    .iter()
+                    .zip(update)
+                    .for_each(|(&(word, mask), bits)| harvest.successors[at + word] = state[word] & !mask | bits);
+            }
+        }
+    }
+}
+
 pub(super) struct Worker {
     unpacked: Unpacked,
     effects: Vec<Option<Memo<Effects>>>,
-    truths: Vec<Option<Memo<Result<bool>>>>,
+    truths: Vec<Option<Memo<bool>>>,
     fresh: Effects,
     labels: Vec<Value>,
     scratch: Vec<u64>,
@@ -105,34 +143,14 @@ impl Worker {
     fn visit(&mut self, space: &Space, id: u32, harvest: &mut Harvest) -> Result<u64> {
         tick()?;
         let (system, state, start) = (&space.system, space.store.get(id), harvest.successors.len());
-        let (mut transitions, mut is_certain) = (0, true);
-        let mut apply = |effects: &Effects, writes: &Bits, operation, harvest: &mut Harvest| {
-            transitions += effects.transitions;
-            for fault in &effects.gaps.0 {
-                is_certain = false;
-                harvest.note(fault, |fault| Cause::Step(operation, fault));
-            }
-            for update in effects.updates.chunks_exact(writes.0.len().max(1)) {
-                let at = harvest.successors.len();
-                harvest.successors.extend(state.iter().copied());
-                let successor = &mut harvest.successors[at..];
-                writes
-                    .0
-                    .iter()
-                    .zip(update)
-                    .for_each(|(&(word, mask), bits)| successor[word] = state[word] & !mask | bits);
-                if same(successor, state) {
-                    harvest.successors.truncate(at);
-                }
-            }
-        };
+        let mut tally = Tally { transitions: 0, is_certain: true };
         if state[0] & INITIALISED == 0 {
             let all = Bits((0..state.len()).map(|word| (word, u64::MAX)).collect());
             self.scratch.copy_from_slice(state);
             self.scratch[0] |= INITIALISED;
             let recorder = Recorder { effects: &mut self.fresh, labels: &mut self.labels, scratch: &mut self.scratch };
             recorder.record(&system.initialisation, &all, &system.packing, &mut system.frame(state))?;
-            apply(&self.fresh, &all, None, harvest);
+            tally.add(&self.fresh, &all, None, state, harvest);
         } else {
             self.check(space, id, harvest)?;
             for (index, transition) in system.operations.iter().enumerate() {
@@ -141,23 +159,23 @@ impl Worker {
                     continue;
                 }
                 if let Some(known) = self.effects[index].as_mut().and_then(|memo| memo.get(reads, state)) {
-                    apply(known, writes, Some(index), harvest);
+                    tally.add(known, writes, Some(index), state, harvest);
                     continue;
                 }
                 let recorder =
                     Recorder { effects: &mut self.fresh, labels: &mut self.labels, scratch: &mut self.scratch };
                 recorder.record(routine, writes, &system.packing, self.unpacked.load(&system.packing, state, reads))?;
-                apply(&self.fresh, writes, Some(index), harvest);
+                tally.add(&self.fresh, writes, Some(index), state, harvest);
                 remember(&mut self.effects[index], || self.fresh.clone());
             }
         }
-        if transitions == 0 && is_certain && space.checks.deadlock {
+        if tally.transitions == 0 && tally.is_certain && space.checks.deadlock {
             harvest.find(FindingKind::Deadlock, || Cause::Deadlock);
         }
         if let Some(scope) = &system.scope {
             self.keep_in_scope(system, scope, start, harvest)?;
         }
-        Ok(transitions)
+        Ok(tally.transitions)
     }
 
     /// Evaluates the properties that the step into this state can have changed. The parent has passed the others.
@@ -171,21 +189,22 @@ impl Worker {
             if parent.is_some_and(|parent| !property.reads.differ(parent, state)) {
                 continue;
             }
-            let truth = match self.truths[index].as_mut().and_then(|memo| memo.get(&property.reads, state)) {
-                Some(known) => known.clone(),
-                None => {
-                    let truth = self.truth(system, property, state)?;
-                    remember(&mut self.truths[index], || truth.clone());
-                    truth
-                }
+            let holds = match self.truths[index].as_mut().and_then(|memo| memo.get(&property.reads, state)) {
+                Some(&known) => known,
+                None => match self.holds(system, property, state) {
+                    Ok(holds) => {
+                        remember(&mut self.truths[index], || holds);
+                        holds
+                    }
+                    Err(fault) => {
+                        faults.push((index, fault.recoverable()?));
+                        continue;
+                    }
+                },
             };
-            match truth {
-                Ok(holds) if holds != (property.kind == FindingKind::Goal) => {}
-                Ok(_) => {
-                    is_broken |= property.kind == FindingKind::Invariant;
-                    harvest.find(property.kind, || Cause::Property(index, None));
-                }
-                Err(fault) => faults.push((index, fault)),
+            if holds == (property.kind == FindingKind::Goal) {
+                is_broken |= property.kind == FindingKind::Invariant;
+                harvest.find(property.kind, || Cause::Property(index, None));
             }
         }
         // A false conjunct of the invariant may be the guard of an undefined one.
@@ -195,21 +214,17 @@ impl Worker {
         Ok(())
     }
 
-    /// Fails only when interrupted.
-    #[inline]
-    fn truth(&mut self, system: &System, property: &Property, state: &[u64]) -> Result<Result<bool>> {
-        match property.condition.holds(self.unpacked.load(&system.packing, state, &property.reads)) {
-            Err(fault) => fault.recoverable().map(Err),
-            truth => Ok(truth),
-        }
+    #[inline(always)]
+    fn holds(&mut self, system: &System, property: &Property, state: &[u64]) -> Result<bool> {
+        property.condition.holds(self.unpacked.load(&system.packing, state, &property.reads))
     }
 
     fn keep_in_scope(&mut self, system: &System, scope: &Property, start: usize, harvest: &mut Harvest) -> Result<()> {
         for successor in harvest.successors.split_off(start).chunks_exact(system.packing.width()) {
-            match self.truth(system, scope, successor)? {
+            match self.holds(system, scope, successor) {
                 Ok(false) => continue,
                 Ok(true) => {}
-                Err(fault) => harvest.note(&fault, Cause::Scope),
+                Err(fault) => harvest.note(&fault.recoverable()?, Cause::Scope),
             }
             harvest.successors.extend(successor);
         }
@@ -221,7 +236,8 @@ impl Worker {
 fn keep_new(space: &Space, harvest: &mut Harvest) {
     let (store, width) = (&space.store, space.system.packing.width());
     let Harvest { expanded, successors, hashes, .. } = harvest;
-    hashes.extend(successors.chunks_exact(width).map(hash));
+    // `chunks` would divide, which shows when a run has one state.
+    hashes.extend((0..).map_while(|at| successors.get(at * width..(at + 1) * width)).map(hash));
     if hashes.len() > 4 {
         store.warm(hashes);
     }
@@ -247,7 +263,7 @@ struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// Runs a routine, and counts each distinct label and target once.
-    #[inline]
+    #[inline(always)]
     fn record(self, routine: &Routine, writes: &Bits, packing: &Packing, frame: &mut Frame) -> Result<()> {
         let Recorder { effects, labels, scratch } = self;
         effects.updates.clear();
