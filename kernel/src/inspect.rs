@@ -141,15 +141,8 @@ fn columns(model: &Model, ty: &Type) -> Vec<String> {
 
 fn type_name(model: &Model, ty: &Type) -> String {
     match ty {
-        Type::Predicate | Type::Bool => "BOOL".into(),
-        Type::Integer => "INTEGER".into(),
-        Type::Real => "REAL".into(),
-        Type::Text => "STRING".into(),
-        Type::Given(carrier) => model.machine().carriers[carrier.0 as usize].name.to_string(),
-        Type::Pair(pair) => format!("{} * {}", type_name(model, &pair.0), type_name(model, &pair.1)),
-        Type::Set(element) => format!("POW({})", type_name(model, element)),
         Type::Record(_) => "struct".into(),
-        Type::Open(_) => "?".into(),
+        _ => model.machine().print_type(ty),
     }
 }
 

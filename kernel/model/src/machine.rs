@@ -5,13 +5,14 @@ use std::sync::Arc;
 use skep_syntax::Span;
 use skep_syntax::tree::Definition;
 
-use crate::{Effect, Formula, Statement, Variable};
+use crate::{Effect, Formula, Statement, Type, Variable};
 
 /// A main machine with everything that it sees, includes and refines merged in.
 #[derive(Clone, Debug)]
 pub struct Machine {
     pub name: Arc<str>,
     pub carriers: Vec<Carrier>,
+    pub free_types: Vec<FreeType>,
     /// Machine parameters come in as constants.
     pub constants: Vec<Variable>,
     /// The conjuncts of CONSTRAINTS, PROPERTIES and VALUES.
@@ -42,6 +43,7 @@ impl Machine {
         Self {
             name: name.into(),
             carriers: Vec::new(),
+            free_types: Vec::new(),
             constants: Vec::new(),
             properties: Vec::new(),
             variables: Vec::new(),
@@ -57,6 +59,25 @@ impl Machine {
             preferences: Vec::new(),
             definitions: Vec::new(),
         }
+    }
+
+    /// An otherwise empty machine that can print the same types.
+    pub(crate) fn types_only(&self) -> Self {
+        Self { carriers: self.carriers.clone(), free_types: self.free_types.clone(), ..Self::empty(self.name.clone()) }
+    }
+
+    /// Whether any formula of the machine has a part that passes the test.
+    pub fn any_formula(&self, test: &mut impl FnMut(&Formula) -> bool) -> bool {
+        let mut statements: Vec<_> = self.operations.iter().chain(&self.routines).map(|it| &it.body).collect();
+        statements.push(&self.initialisation);
+        let mut formulas: Vec<_> =
+            itertools::chain!(&self.properties, &self.invariant, &self.assertions, &self.goal, &self.scope).collect();
+        while let Some(statement) = statements.pop() {
+            let (own, inner) = statement.parts();
+            formulas.extend(own);
+            statements.extend(inner);
+        }
+        formulas.into_iter().any(|formula| formula.any(test))
     }
 
     /// Whether a constants state lies between the root and the initial states.
@@ -78,6 +99,13 @@ pub struct Carrier {
     pub elements: Option<Vec<Arc<str>>>,
     /// From a `scope_` definition: a size, or an interval of that size.
     pub scope: Option<Formula>,
+}
+
+/// An inductive type. Its values are pairs of a constructor's index and its argument, or 0 if it takes none.
+#[derive(Clone, Debug)]
+pub struct FreeType {
+    pub name: Arc<str>,
+    pub constructors: Vec<(Arc<str>, Option<Type>)>,
 }
 
 /// An index into [`Machine::operations`].

@@ -4,12 +4,20 @@ use itertools::Itertools;
 use skep_syntax::lexer::is_plain_name;
 use skep_syntax::{Binder, Notation, Op, Shape};
 
-use crate::{Formula, Head, Machine, Type, Variable};
+use crate::{Builtin, Formula, Head, Machine, Type, Variable};
 
 /// A string literal.
 pub fn quote(text: &str) -> String {
-    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
-    format!("\"{}\"", escaped.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
+    let mut quoted = String::from('"');
+    for (c, next) in text.chars().zip(text.chars().skip(1).chain(['"'])) {
+        match c {
+            // Before any other character a backslash stands for itself.
+            '\\' if "nrt\"'`\\\n\r\t".contains(next) => quoted += "\\\\",
+            '"' | '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
 }
 
 impl Machine {
@@ -38,6 +46,7 @@ impl Machine {
             Type::Text => "STRING".into(),
             Type::Open(_) => "?".into(),
             Type::Given(carrier) => self.carriers[carrier.0 as usize].name.to_string(),
+            Type::Free(id) => self.free_types[*id].name.to_string(),
             Type::Set(element) => format!("POW({})", self.print_type(element)),
             Type::Pair(pair) if pair.1.sides().is_some() => {
                 format!("{}*({})", self.print_type(&pair.0), self.print_type(&pair.1))
@@ -65,6 +74,7 @@ struct Printer<'a> {
 
 fn level(formula: &Formula) -> u8 {
     match formula.op().map(|op| (op, op.shape())) {
+        _ if matches!(formula.ty, Type::Free(_)) => u8::MAX,
         Some((_, Shape::Infix(level))) => level,
         Some((Op::Negate, _)) => Op::NEGATION,
         _ => u8::MAX,
@@ -120,6 +130,12 @@ impl Printer<'_> {
                 Some(names) => self.name(&names[*index as usize]),
                 None => self.name(&format!("{}{}", carrier(id).name, index + 1)),
             },
+            Head::Op(Op::Pair) if let (Type::Free(id), Head::Integer(number)) = (&formula.ty, &operands[0].head) => {
+                match &self.machine.free_types[*id].constructors[usize::try_from(number).unwrap_or_default()] {
+                    (name, Some(_)) => self.call(name, &operands[1..]),
+                    (name, None) => self.name(name),
+                }
+            }
             Head::Op(op) => self.operation(*op, formula),
             Head::Bind(binder, variables) => self.binder(*binder, variables, operands),
             Head::Field(name) => self.field(&operands[0], name),
@@ -130,6 +146,7 @@ impl Printer<'_> {
                     printer.field(&operands[0], name)
                 }
             }),
+            Head::Library(Builtin::CountSteps) => self.call(Builtin::CountSteps.name(), &operands[..1]),
             Head::Library(builtin) => self.call(builtin.name(), operands),
             Head::Unavailable(name) if operands.is_empty() => self.name(name),
             Head::Unavailable(name) => self.call(name, operands),

@@ -15,6 +15,8 @@ pub enum Type {
     Text,
     /// A deferred or enumerated set.
     Given(CarrierId),
+    /// An index into [`crate::Machine::free_types`].
+    Free(usize),
     Pair(Arc<(Type, Type)>),
     Set(Arc<Type>),
     /// Sorted by field name.

@@ -96,8 +96,11 @@ pub fn is_plain_name(name: &str) -> bool {
 
 /// All the tokens of a text, comments included, and then [`TokenKind::End`].
 pub fn tokenize(file: FileId, text: &str) -> Vec<Token> {
+    tokenize_from(file, text, if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 })
+}
+
+pub(crate) fn tokenize_from(file: FileId, text: &str, mut at: usize) -> Vec<Token> {
     let mut tokens = Vec::new();
-    let mut at = if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 };
     loop {
         let rest = text[at..].trim_start_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}\u{1a}".contains(c));
         at = text.len() - rest.len();
@@ -183,11 +186,26 @@ fn pragma(comment: &str) -> Option<TokenKind> {
     Some(TokenKind::Pragma(keyword, unquoted.unwrap_or(argument).into()))
 }
 
+pub(crate) fn unescape(written: &str) -> String {
+    let (mut text, mut chars) = (String::new(), written.chars());
+    while let Some(c) = chars.next() {
+        match (c == '\\').then(|| chars.next()) {
+            None => text.push(c),
+            Some(Some('n')) => text.push('\n'),
+            Some(Some('r')) => text.push('\r'),
+            Some(Some('t')) => text.push('\t'),
+            Some(Some(escaped @ ('"' | '\'' | '`' | '\\'))) => text.push(escaped),
+            Some(other) => text.extend(std::iter::once(c).chain(other)),
+        }
+    }
+    text
+}
+
 fn quoted(rest: &str, quote: &str) -> (TokenKind, usize) {
-    let mut text = String::new();
     let mut chars = rest.char_indices().skip(quote.len());
     while let Some((at, c)) = chars.next() {
         if rest[at..].starts_with(quote) {
+            let text = unescape(&rest[quote.len()..at]);
             let kind = match quote {
                 _ if text.contains('\u{fffd}') => undecodable(),
                 "`" => TokenKind::Name(text.into()),
@@ -197,14 +215,8 @@ fn quoted(rest: &str, quote: &str) -> (TokenKind, usize) {
         }
         match c {
             '\n' if quote.len() == 1 => break,
-            '\\' => match chars.next().map(|(_, escaped)| escaped) {
-                Some('n') => text.push('\n'),
-                Some('r') => text.push('\r'),
-                Some('t') => text.push('\t'),
-                Some(escaped @ ('"' | '\'' | '`' | '\\')) => text.push(escaped),
-                other => text.extend(std::iter::once('\\').chain(other)),
-            },
-            _ => text.push(c),
+            '\\' => drop(chars.next()),
+            _ => {}
         }
     }
     let kind = TokenKind::Invalid("this quote is never closed".into(), "close it, or use `'''` for several lines");

@@ -77,7 +77,7 @@ operators! {
     Pair Infix(160), "|->" "↦" "⟼";
     Union Infix(160), "\\/" "∪";
     Intersection Infix(160), "/\\" "∩";
-    Override Infix(160), "<+" "<+" "\u{e103}" "⊕";
+    Override Infix(160), "<+" "<+" "\u{e103}" "⊕" "⋖";
     DirectProduct Infix(160), "><" "⊗";
     DomainRestriction Infix(160), "<|" "◁" "◀";
     DomainSubtraction Infix(160), "<<|" "⩤";

@@ -29,6 +29,13 @@ pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
     pub note: Option<Arc<Note>>,
+    pub is_bracketed: bool,
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, span: Span) -> Self {
+        Self { kind, span, note: None, is_bracketed: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -119,10 +119,17 @@ impl Compiler<'_> {
             if is_recursive || formula.note.as_ref().is_some_and(|note| note.symbolic) && !self.is_mask(&formula.ty) {
                 return symbolic;
             }
+            let direct = self.set_of_integers(formula);
             let collector = self.collector(variables, conjuncts, &element);
-            return Box::new(move |frame| match collector.set(frame, MAX_EAGER) {
-                Err(fault) if fault.is_cut() => symbolic(frame),
-                set => set.map(Value::Set),
+            return Box::new(move |frame| {
+                match direct
+                    .as_ref()
+                    .and_then(|direct| direct(frame).ok())
+                    .map_or_else(|| collector.set(frame, MAX_EAGER), Ok)
+                {
+                    Err(fault) if fault.is_cut() => symbolic(frame),
+                    set => set.map(Value::Set),
+                }
             });
         }
         let body = &formula.operands[1];
@@ -146,6 +153,45 @@ impl Compiler<'_> {
             };
             result.map_err(|fault| fault.at(span))
         })
+    }
+
+    /// `{x | x > 3 & x /: S}` by operations on runs, which also gives an infinite set its canonical form.
+    fn set_of_integers(&mut self, formula: &Formula) -> Option<Code<Set>> {
+        let skep_model::Head::Bind(Binder::Comprehension, variables) = &formula.head else { return None };
+        let [x] = &variables[..] else { return None };
+        let comparison = |conjunct: &Formula| match conjunct.shape()? {
+            (op, [a, b]) if a.variable() == Some(x.id) && !b.mentions(x.id) => Some((op, b.clone())),
+            (op, [a, b]) if b.variable() == Some(x.id) && !a.mentions(x.id) => {
+                Some((crate::solve::converse(op)?, a.clone()))
+            }
+            _ => None,
+        };
+        let comparisons: Vec<_> = formula.operands[0].conjuncts().into_iter().map(comparison).collect::<Option<_>>()?;
+        (x.ty == skep_model::Type::Integer && !self.model.is_plain()).then_some(())?;
+        let comparisons: Vec<_> = comparisons.iter().map(|(op, other)| (*op, self.operand(other))).collect();
+        Some(Box::new(move |frame| {
+            comparisons.iter().try_fold(Set::range(i64::MIN, i64::MAX), |set, (op, other)| {
+                let other = other.value(frame)?;
+                let word = || {
+                    other
+                        .as_word()
+                        .ok()
+                        .filter(|word| word.unsigned_abs() < 1 << 62)
+                        .ok_or_else(|| Fault::cut("too large"))
+                };
+                let narrowed = match op {
+                    Op::In => set.intersection(other.as_set()?),
+                    Op::NotIn => set.difference(other.as_set()?),
+                    Op::Equal => set.intersection(&Set::singleton(other)),
+                    Op::NotEqual => set.difference(&Set::singleton(other)),
+                    Op::Less | Op::LessEqual => {
+                        set.intersection(&Set::range(i64::MIN, word()? - i64::from(*op == Op::Less)))
+                    }
+                    _ => set.intersection(&Set::range(word()? + i64::from(*op == Op::Greater), i64::MAX)),
+                };
+                narrowed.and_then(|set| if set.is_symbolic() { Err(Fault::cut("not a set of words")) } else { Ok(set) })
+            })
+        }))
     }
 
     /// `LET`: the body at the one solution.

@@ -3,7 +3,7 @@
 
 use std::sync::OnceLock;
 
-use skep_model::{Formula, Head, Type, VariableId};
+use skep_model::{Builtin, Formula, Head, Type, VariableId};
 use skep_syntax::Op;
 use skep_value::control::with_allowance;
 use skep_value::{FaultKind, Result, Value};
@@ -18,7 +18,7 @@ const FOLDING_ALLOWANCE: u32 = 20_000;
 const TABLE_SIZE: usize = 32;
 
 impl Compiler<'_> {
-    /// The deepest enumeration that a formula depends on, or 0 if it is constant.
+    /// The deepest enumeration that a formula depends on, or 0 if it is constant. Printing is never reused.
     pub(super) fn dependence(&self, formula: &Formula) -> usize {
         let mut deepest = 0;
         formula.any(&mut |part| {
@@ -26,6 +26,9 @@ impl Compiler<'_> {
                 part.variable().and_then(|id| self.place(id))
             {
                 deepest = deepest.max(*depth);
+            }
+            if part.head == Head::Library(Builtin::Print) {
+                deepest = self.depth();
             }
             deepest >= self.depth()
         });

@@ -1,7 +1,8 @@
 //! Comprehensions and lambdas that stay symbolic. Each way of using one is compiled when it is first needed.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rustc_hash::FxHashMap;
 use skep_model::{Formula, Head, Type, Variable, VariableId};
 use skep_syntax::{Binder, Notation, Op, is_stack_low};
 use skep_value::control::tick;
@@ -12,6 +13,9 @@ use super::{Compiler, Operand};
 use crate::frame::{Code, Frame};
 use crate::{Layout, Model};
 
+/// A recursive relation forgets its images when it has this many.
+const MAX_IMAGES: usize = 1 << 18;
+
 struct Term {
     model: Model,
     formula: Formula,
@@ -20,6 +24,8 @@ struct Term {
     /// The name by which the term refers to itself.
     this: Option<VariableId>,
     identity: OnceLock<String>,
+    /// The images that a recursive relation has computed, by its captured values and then the argument.
+    images: Mutex<FxHashMap<Vec<Value>, Set>>,
     contains: Use<bool>,
     apply: Use<Option<Value>>,
     domain: Use<Value>,
@@ -55,6 +61,7 @@ impl Compiler<'_> {
             free,
             this,
             identity: OnceLock::new(),
+            images: Mutex::default(),
             contains: Use::new(),
             apply: Use::new(),
             domain: Use::new(),
@@ -73,9 +80,15 @@ impl Compiler<'_> {
         if as_collection(definition).is_some() {
             return self.rule(definition, Some(this));
         }
-        let element = Variable::new("x", definition.ty.element().unwrap_or(&definition.ty).clone(), definition.span);
-        let member = Formula::predicate(Op::In, [element.formula(), definition.clone()]);
-        let head = Head::Bind(Binder::Comprehension, vec![element]);
+        let element = definition.ty.element().unwrap_or(&definition.ty);
+        let types = element.sides().map_or(vec![element], |(left, right)| vec![left, right]);
+        let names: Vec<_> = ["x", "y"]
+            .into_iter()
+            .zip(types)
+            .map(|(name, ty)| Variable::new(name, ty.clone(), definition.span))
+            .collect();
+        let member = Formula::predicate(Op::In, [tuple_of(&names), definition.clone()]);
+        let head = Head::Bind(Binder::Comprehension, names);
         self.rule(&Formula::new(head, vec![member], definition.ty.clone(), definition.span), Some(this))
     }
 }
@@ -103,6 +116,21 @@ impl Term {
         values.extend(self.this.map(|_| call.this.clone().into()));
         values.resize(*slots, Value::Unset);
         code(&mut Frame::new(values))
+    }
+
+    /// Without this, a definition that refers to itself twice would take exponential time.
+    fn remembered(&self, captured: &[Value], argument: &Value, image: impl FnOnce() -> Result<Set>) -> Result<Set> {
+        let key = [captured, std::slice::from_ref(argument)].concat();
+        let images = || self.images.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = images().get(&key) {
+            return Ok(known.clone());
+        }
+        let (image, mut images) = (image()?, images());
+        if images.len() >= MAX_IMAGES {
+            images.clear();
+        }
+        images.insert(key, image.clone());
+        Ok(image)
     }
 
     fn parts(&self) -> (&[Variable], &Formula, Formula) {
@@ -166,9 +194,14 @@ impl Rule for Term {
 
     fn apply(&self, this: &Set, captured: &[Value], argument: &Value) -> Result<Option<Value>> {
         let call = Call { this, captured, argument: Some((argument, self.side_type(Side::Left))) };
-        self.run(&self.apply, call, |compiler, argument| compiler.applied(&self.formula, argument))?
-            .map(Value::canonical)
-            .transpose()
+        let apply = || {
+            let result = self.run(&self.apply, call, |compiler, argument| compiler.applied(&self.formula, argument))?;
+            result.map(Value::canonical).transpose()
+        };
+        if self.this.is_none() {
+            return apply();
+        }
+        Ok(self.remembered(captured, argument, || Ok(apply()?.map_or(Set::EMPTY, Set::singleton)))?.elements()?.next())
     }
 
     fn domain(&self, this: &Set, captured: &[Value]) -> Result<Set> {
@@ -195,7 +228,8 @@ impl Rule for Term {
             self.collection(compiler, all, matching(element, pair, constraint), other.formula())
         };
         let call = Call { this, captured, argument: Some((value, self.side_type(side))) };
-        self.run(&self.partners[side.pick(0, 1)], call, compile)?.into_set()
+        let partners = || self.run(&self.partners[side.pick(0, 1)], call, compile)?.into_set();
+        if side == Side::Left && self.this.is_some() { self.remembered(captured, value, partners) } else { partners() }
     }
 
     fn expand(&self, this: &Set, captured: &[Value]) -> Result<Set> {

@@ -100,7 +100,7 @@ impl Compiler<'_> {
             Head::Bind(binder, variables) => self.binder(*binder, variables, formula),
             Head::Library(builtin) => self.builtin(*builtin, formula),
             Head::Unavailable(name) => {
-                let fault = Fault::cut(format!("the external function `{name}` is not available")).at(span);
+                let fault = Fault::cut(format!("Skep does not run `{name}`")).at(span);
                 Box::new(move |_| Err(fault.clone()))
             }
             Head::Field(name) => {

@@ -36,7 +36,10 @@ impl Model {
             let draft = Model(Arc::new(Instance { machine: Arc::new(machine), report, preferences, carriers }));
             let mut diagnostics = Vec::new();
             let preferences = Preferences::read(&draft, settings, &mut diagnostics);
-            let draft = draft.with(|instance| instance.preferences = preferences);
+            let draft = draft.with(|instance| {
+                preferences.apply(&mut instance.machine);
+                instance.preferences = preferences;
+            });
             let carriers = carriers::decide(&draft, !settings.prob_defaults, &mut diagnostics);
             let failed = diagnostics.iter().any(Diagnostic::is_error);
             let model = draft.with(|instance| {
@@ -109,13 +112,33 @@ impl Model {
 
     /// All the values of a type.
     pub(crate) fn universe(&self, ty: &Type) -> Set {
+        self.universe_within(ty, &[])
+    }
+
+    /// `entered` are the free types being unfolded. One that recurs unfolds once more, to give a window.
+    fn universe_within(&self, ty: &Type, entered: &[usize]) -> Set {
+        let part = |ty| self.universe_within(ty, entered);
         Set::symbolic(match ty {
             _ if let Some(size) = self.enumeration_size(ty) => return Set::range(0, size as i64 - 1),
             Type::Real => Form::Reals,
             Type::Text => Form::Texts,
-            Type::Pair(pair) => Form::Product(self.universe(&pair.0), self.universe(&pair.1)),
-            Type::Set(element) => Form::Subsets { base: self.universe(element), filled: false, finite: false },
-            Type::Record(fields) => Form::Records(fields.iter().map(|(_, field)| self.universe(field)).collect()),
+            Type::Pair(pair) => Form::Product(part(&pair.0), part(&pair.1)),
+            Type::Set(element) => Form::Subsets { base: part(element), filled: false, finite: false },
+            Type::Record(fields) => Form::Records(fields.iter().map(|(_, field)| part(field)).collect()),
+            Type::Free(id) => {
+                let (recurs, entered) = (entered.contains(id), [entered, &[*id]].concat());
+                let made = |(number, (_, argument)): (usize, &(_, Option<Type>))| {
+                    let arguments = match argument {
+                        Some(_) if recurs => Set::EMPTY,
+                        Some(ty) => self.universe_within(ty, &entered),
+                        None => Set::range(0, 0),
+                    };
+                    Set::singleton(number.into()).product(&arguments).ok()
+                };
+                let cases = self.machine().free_types[*id].constructors.iter().enumerate().filter_map(made);
+                let all = cases.reduce(|a, b| Set::symbolic(Form::Union(a, b))).unwrap_or(Set::EMPTY);
+                if recurs { Form::Inductive(all) } else { return all }
+            }
             _ => return Set::range(i64::MIN, i64::MAX),
         })
     }

@@ -1,8 +1,10 @@
 //! ProB's preferences, from the model's `SET_PREF_` definitions and from the user.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use skep_syntax::{Diagnostic, Span};
+use skep_model::{Effect, Head, Machine, Type};
+use skep_syntax::{Binder, Diagnostic, Op, Span};
 use skep_value::{Value, Window};
 
 use super::carriers::{MAX_SIZE, quick_value};
@@ -26,6 +28,8 @@ pub(crate) struct Preferences {
     pub set_size: usize,
     pub sizes: BTreeMap<String, usize>,
     pub plain: bool,
+    shows_any_values: bool,
+    is_symbolic: bool,
 }
 
 /// A bound beyond this is not meant for enumeration.
@@ -34,16 +38,26 @@ const SMALL_BOUND: i64 = 1 << 16;
 impl Preferences {
     pub fn defaults(settings: &Settings) -> Self {
         let (min_int, max_int) = if settings.prob_defaults { (-1, 3) } else { (i32::MIN.into(), i32::MAX.into()) };
-        Self { min_int, max_int, set_size: 2, sizes: BTreeMap::new(), plain: settings.plain }
+        Self {
+            min_int,
+            max_int,
+            set_size: 2,
+            sizes: BTreeMap::new(),
+            plain: settings.plain,
+            shows_any_values: false,
+            is_symbolic: false,
+        }
     }
 
     pub fn read(model: &Model, settings: &Settings, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let layout = Layout::closed(model);
         let from_model = model.machine().preferences.iter().map(|(name, formula)| {
-            let value = quick_value(&layout, formula).filter(|_| formula.ty == skep_model::Type::Integer);
+            let value = quick_value(&layout, formula).filter(|_| matches!(formula.ty, Type::Integer | Type::Bool));
             (&**name, value.and_then(|value: Value| value.as_word().ok()), Some(formula.span))
         });
-        let from_user = settings.preferences.iter().map(|(name, text)| (&**name, text.trim().parse().ok(), None));
+        let from_user = settings.preferences.iter().map(|(name, text)| {
+            (&**name, text.trim().to_uppercase().replace("TRUE", "1").replace("FALSE", "0").parse().ok(), None)
+        });
         let mut preferences = Self::defaults(settings);
         let mut ignored: Vec<(&str, Option<Span>)> = Vec::new();
         for (name, value, span) in from_model.chain(from_user) {
@@ -52,6 +66,7 @@ impl Preferences {
             let sized = name.strip_prefix("scope_").filter(is_deferred);
             let allowed = match name.to_uppercase().as_str() {
                 "MININT" | "MAXINT" => i64::MIN + 1..=i64::MAX - 1,
+                "SHOW_EVENTB_ANY_VALUES" | "SYMBOLIC" => 0..=1,
                 upper if upper == "DEFAULT_SETSIZE" || sized.is_some() => 1..=MAX_SIZE as i64,
                 _ => {
                     ignored.push((name, span));
@@ -60,13 +75,16 @@ impl Preferences {
             };
             let Some(value) = value.filter(|value| allowed.contains(value)) else {
                 let error = Diagnostic::error(span, format!("the preference `{name}` has no usable value"));
-                diagnostics.push(error.hint(format!("give an integer from {} to {}", allowed.start(), allowed.end())));
+                let integer = format!("give an integer from {} to {}", allowed.start(), allowed.end());
+                diagnostics.push(error.hint(if *allowed.end() == 1 { "give TRUE or FALSE" } else { &integer }));
                 continue;
             };
             match (name.to_uppercase().as_str(), sized) {
                 (_, Some(set)) => drop(preferences.sizes.insert(set.to_owned(), value as usize)),
                 ("MININT", _) => preferences.min_int = value,
                 ("MAXINT", _) => preferences.max_int = value,
+                ("SHOW_EVENTB_ANY_VALUES", _) => preferences.shows_any_values = value == 1,
+                ("SYMBOLIC", _) => preferences.is_symbolic = value == 1,
                 _ => preferences.set_size = value as usize,
             }
         }
@@ -78,6 +96,27 @@ impl Preferences {
             ));
         }
         preferences
+    }
+
+    /// Rewrites the machine as the preferences ask.
+    pub fn apply(&self, machine: &mut Arc<Machine>) {
+        if self.shows_any_values {
+            for operation in Arc::make_mut(machine).operations.iter_mut().filter(|it| it.parameters.is_empty()) {
+                if let Effect::Any(chosen, ..) = &mut operation.body.effect
+                    && chosen.iter().all(|it| !it.name.ends_with('′'))
+                {
+                    operation.parameters = std::mem::take(chosen);
+                }
+            }
+        }
+        if self.is_symbolic {
+            let equations = Arc::make_mut(machine).properties.iter_mut().filter(|it| it.op() == Some(Op::Equal));
+            for side in
+                equations.flat_map(|it| &mut it.operands).filter(|it| matches!(it.head, Head::Bind(Binder::Lambda, _)))
+            {
+                Arc::make_mut(side.note.get_or_insert_default()).symbolic = true;
+            }
+        }
     }
 
     /// The integers that are tried in place of an unbounded range.

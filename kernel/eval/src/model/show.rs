@@ -79,6 +79,14 @@ impl Printer<'_> {
                 self.value(&pair.1, &types.1)?;
                 self.write_str(")")
             }
+            (Value::Pair(made), Type::Free(id)) => {
+                let (name, argument) =
+                    &self.model.machine().free_types[*id].constructors[made.0.as_word().unwrap_or(0) as usize];
+                self.write_str(name)?;
+                argument
+                    .iter()
+                    .try_for_each(|ty| self.list(["(", ")"], [&made.1], |printer, value| printer.value(value, ty)))
+            }
             (Value::Record(fields), _) => {
                 self.list(["rec(", ")"], fields.iter().zip(ty.fields()), |printer, (field, (name, ty))| {
                     write!(printer, "{name}:")?;
@@ -155,6 +163,7 @@ impl Printer<'_> {
                 let show = |bound| self.model.show(bound, &Type::Integer, self.notation, self.room);
                 write!(self, "({}..{})", show(low), show(high))
             }
+            Form::Inductive(_) => self.write_str(&self.model.machine().print_type(element)),
             Form::Texts => self.sign(Op::Strings),
             Form::Reals => self.sign(Op::Reals),
             Form::Subsets { base, filled, finite } => self.call(
@@ -184,6 +193,7 @@ impl Printer<'_> {
             }
             Form::Identity(set) => self.call(Op::Identity, set, left),
             Form::Inverse(relation) => self.set(relation, &pair(right, left)).and_then(|()| self.sign(Op::Inverse)),
+            Form::Closure(relation) => self.call(Op::Closure1, relation, element),
             Form::Composition(a, b) => self.infix((a, &pair(left, hidden)), Op::Compose, (b, &pair(hidden, right))),
             Form::Restriction { relation, side: Side::Left, by, keep } => self.infix(
                 (by, left),

@@ -1,6 +1,7 @@
 //! Narrows the range of an integer by interval arithmetic on the comparisons that mention it.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use skep_model::{Formula, Type, VariableId};
 use skep_syntax::Op;
 use skep_value::{Result, Set, Value};
@@ -102,6 +103,8 @@ enum Term {
     Square(usize),
     Divide(usize, usize),
     Modulo(usize),
+    /// The greater if true, or else the lesser.
+    Extreme(usize, usize, bool),
     Opaque(Interval),
     /// Holds for the difference of the two sides, so it only passes an interval down.
     Within(usize, Limit),
@@ -197,6 +200,9 @@ impl Bounds {
         let term = match (formula.shape(), formula.variable()) {
             _ if target.is_ground(formula) => Term::Known(compiler.word(formula)),
             (_, Some(id)) => Term::Unknown(self.unknowns.insert_full(id).0),
+            (Some((Op::Add, [a, b])), _) if a.variable().is_some() && a.variable() == b.variable() => {
+                Term::Multiply(part(a), part(&Formula::integer(2, a.span)))
+            }
             (Some((Op::Add, [a, b])), _) => Term::Add(part(a), part(b)),
             (Some((Op::Subtract, [a, b])), _) => Term::Subtract(part(a), part(b)),
             (Some((Op::Multiply, [a, b])), _) if a.variable().is_some() && a.variable() == b.variable() => {
@@ -208,6 +214,23 @@ impl Bounds {
             (Some((Op::Modulo, [_, b])), _) => Term::Modulo(part(b)),
             (Some((Op::Negate, [a])), _) => {
                 Term::Subtract(part(&Formula::integer(0, a.span)), self.term(a, target, compiler))
+            }
+            (Some((op @ (Op::Min | Op::Max), [list])), _) if let Some((Op::SetOf, items @ [_, ..])) = list.shape() => {
+                let items = items.iter().map(part).collect_vec();
+                return items
+                    .into_iter()
+                    .reduce(|a, b| self.push(Term::Extreme(a, b, op == Op::Max)))
+                    .unwrap_or_default();
+            }
+            (Some((Op::Card, [range])), _) if let Some((Op::Interval, [low, high])) = range.shape() => {
+                let (high, low, one, zero) = (
+                    part(high),
+                    part(low),
+                    part(&Formula::integer(1, range.span)),
+                    part(&Formula::integer(0, range.span)),
+                );
+                let width = self.push(Term::Subtract(high, low));
+                Term::Extreme(self.push(Term::Add(width, one)), zero, true)
             }
             (Some((Op::Card | Op::Size, _)), _) => Term::Opaque(Interval(0, INFINITE)),
             _ => Term::Opaque(ANY),
@@ -256,6 +279,10 @@ impl Bounds {
                 Term::Square(a) => values[a].times(values[a]).meet(Interval(0, INFINITE)),
                 Term::Divide(a, b) => values[a].over(values[b]),
                 Term::Modulo(b) => Interval(0, values[b].1.max(0)),
+                Term::Extreme(a, b, is_max) => {
+                    let pick = if is_max { i128::max } else { i128::min };
+                    Interval(pick(values[a].0, values[b].0), pick(values[a].1, values[b].1))
+                }
                 Term::Within(a, _) => values[a],
             };
             values[at] = values[at].meet(computed);
@@ -275,6 +302,12 @@ impl Bounds {
                 Term::Add(a, b) => [(a, whole.plus(values[b].negated())), (b, whole.plus(values[a].negated()))],
                 Term::Subtract(a, b) => [(a, whole.plus(values[b])), (b, values[a].plus(whole.negated()))],
                 Term::Multiply(a, b) => [(a, whole.factor(values[b])), (b, whole.factor(values[a]))],
+                Term::Extreme(a, b, is_max) => {
+                    // Neither side passes the extreme, and one side is it if the other cannot be.
+                    let side = if is_max { Interval(-INFINITE, whole.1) } else { Interval(whole.0, INFINITE) };
+                    [(a, b), (b, a)]
+                        .map(|(part, other)| (part, if values[other].meet(whole).is_empty() { whole } else { side }))
+                }
                 Term::Square(a) if !is_infinite(whole.1) => {
                     [(a, Interval(-whole.1.isqrt(), whole.1.isqrt())), (a, ANY)]
                 }

@@ -23,6 +23,10 @@ fn set_operation(op: Op, operands: impl Into<Vec<Formula>>, element: &Type) -> F
     Formula::operation(op, operands.into(), Type::set(element.clone()))
 }
 
+fn is_sequence_space(op: Op) -> bool {
+    arrow_of(op).is_some() || matches!(op, Op::Seq | Op::Seq1 | Op::InjectiveSeq | Op::InjectiveSeq1 | Op::Permutations)
+}
+
 impl Target<'_> {
     pub fn is_ground(self, formula: &Formula) -> bool {
         !formula.any(&mut |part| part.variable().is_some_and(|id| self.unknowns.contains_key(&id)))
@@ -80,11 +84,20 @@ impl Target<'_> {
         }
         let when = |test: &Formula, then, otherwise| self.set(Op::If, [test.clone(), then, otherwise]);
         match conjunct.shape()? {
+            (Op::In, [list, space])
+                if let (Some(Op::SequenceOf), Some((op, [.., to]))) = (list.op(), space.shape())
+                    && self.is_ground(to)
+                    && is_sequence_space(op) =>
+            {
+                list.operands.iter().find_map(|item| self.in_pattern(item, to.clone()))
+            }
             (Op::In, [pattern, set]) if self.is_ground(set) => self.in_pattern(pattern, set.clone()),
             (Op::Subset | Op::StrictSubset, [part, whole]) if self.is_ground(whole) => self.in_subset(part, whole),
             (Op::Equal, [a, b]) => {
                 let (open, ground) = [(a, b), (b, a)].into_iter().find(|(_, ground)| self.is_ground(ground))?;
-                self.in_pattern(open, Formula::singleton(ground.clone())).or_else(|| self.in_subset(open, ground))
+                self.in_pattern(open, Formula::singleton(ground.clone()))
+                    .or_else(|| self.in_subset(open, ground))
+                    .or_else(|| self.in_sequence(open, ground, [true; 2]))
             }
             (Op::Or, branches) => {
                 let sets: Option<Vec<_>> = branches.iter().map(|branch| self.in_branch(branch)).collect();
@@ -94,7 +107,7 @@ impl Target<'_> {
                 Some(when(test, self.in_branch(then)?, self.in_branch(otherwise)?))
             }
             (Op::Implies, [test, then]) if self.is_ground(test) => {
-                Some(when(test, self.in_branch(then)?, universe(&self.variable.ty, test)))
+                Some(when(test, self.in_branch(then)?, universe(&self.variable.ty, test)?))
             }
             _ => None,
         }
@@ -103,7 +116,7 @@ impl Target<'_> {
     fn in_branch(self, branch: &Formula) -> Option<Formula> {
         if self.is_ground(branch) {
             return Some(
-                self.set(Op::If, [branch.clone(), universe(&self.variable.ty, branch), self.set(Op::SetOf, [])]),
+                self.set(Op::If, [branch.clone(), universe(&self.variable.ty, branch)?, self.set(Op::SetOf, [])]),
             );
         }
         let mut conjuncts = Vec::new();
@@ -173,18 +186,60 @@ impl Target<'_> {
         }
     }
 
-    /// A smaller function space than the one declared, from what other conjuncts say of the domain, range or size.
-    pub fn function_space(self, conjuncts: &[&Formula]) -> Option<Formula> {
-        let (left, right) = self.variable.ty.element()?.sides()?;
-        let stated = |of: &[Op], relations: &[Op]| {
-            conjuncts.iter().find_map(|conjunct| {
-                let (op, [a, b]) = conjunct.shape()? else { return None };
-                let is_subject =
-                    |side: &Formula| matches!(side.shape(), Some((op, [name])) if of.contains(&op) && self.is(name));
-                let (op, other) = if is_subject(a) { (op, b) } else { (converse(op).filter(|_| is_subject(b))?, a) };
-                (relations.contains(&op) && self.is_ground(other)).then(|| (op, other.clone()))
-            })
+    /// From `part` being a stretch of the sequence `whole`. `ends` say whether it starts and ends where `whole` does.
+    fn in_sequence(self, part: &Formula, whole: &Formula, ends: [bool; 2]) -> Option<Formula> {
+        let item = |item: &Formula| self.in_pattern(item, set_operation(Op::Range, [whole.clone()], &item.ty));
+        let stretch = |parts: &[Formula]| {
+            let ends_of = |at: usize| [ends[0] && at == 0, ends[1] && at + 1 == parts.len()];
+            parts.iter().enumerate().find_map(|(at, part)| self.in_sequence(part, whole, ends_of(at)))
         };
+        match part.shape() {
+            Some((Op::Concatenate, parts)) => stretch(parts),
+            Some((Op::Flatten, [list])) if list.op() == Some(Op::SequenceOf) => stretch(&list.operands),
+            Some((Op::SequenceOf, items)) => items.iter().find_map(item),
+            Some((Op::Prepend, [first, rest])) => {
+                item(first).or_else(|| self.in_sequence(rest, whole, [false, ends[1]]))
+            }
+            Some((Op::Append, [rest, last])) => item(last).or_else(|| self.in_sequence(rest, whole, [ends[0], false])),
+            Some((Op::Reverse, [inner])) => self.in_sequence(
+                inner,
+                &Formula::operation(Op::Reverse, vec![whole.clone()], whole.ty.clone()),
+                [ends[1], ends[0]],
+            ),
+            _ => self.is(part).then(|| stretches(whole, ends)),
+        }
+    }
+
+    /// The comparison, and its other side, of the first conjunct that compares `of(variable)` with something known.
+    fn stated(self, conjuncts: &[&Formula], of: &[Op], comparisons: &[Op]) -> Option<(Op, Formula)> {
+        conjuncts.iter().find_map(|conjunct| {
+            let (op, [a, b]) = conjunct.shape()? else { return None };
+            let is_subject =
+                |side: &Formula| matches!(side.shape(), Some((op, [name])) if of.contains(&op) && self.is(name));
+            let (op, other) = match (op, b.shape()) {
+                (Op::In, Some((Op::Interval, [_, high]))) if is_subject(a) => (Op::LessEqual, high),
+                _ if is_subject(a) => (op, b),
+                _ => (converse(op).filter(|_| is_subject(b))?, a),
+            };
+            (comparisons.contains(&op) && self.is_ground(other)).then(|| (op, other.clone()))
+        })
+    }
+
+    /// A smaller space than the one declared, from what several conjuncts say together.
+    pub fn joint_space(self, conjuncts: &[&Formula]) -> Option<Formula> {
+        let element = self.variable.ty.element()?;
+        let least = self.stated(conjuncts, &[Op::Min], &[Op::Equal, Op::Greater, Op::GreaterEqual]);
+        match least.zip(self.stated(conjuncts, &[Op::Max], &[Op::Equal, Op::Less, Op::LessEqual])) {
+            Some(((_, low), (_, high))) if *element == Type::Integer => {
+                Some(self.set(Op::Pow, [set_operation(Op::Interval, [low, high], element)]))
+            }
+            _ => self.function_space(conjuncts),
+        }
+    }
+
+    fn function_space(self, conjuncts: &[&Formula]) -> Option<Formula> {
+        let (left, right) = self.variable.ty.element()?.sides()?;
+        let stated = |of: &[Op], comparisons: &[Op]| self.stated(conjuncts, of, comparisons);
         let declared =
             conjuncts.iter().filter_map(|conjunct| self.exact_set(conjunct)).find_map(|set| match set.shape()? {
                 (Op::Seq | Op::Seq1, [to]) => Some((Op::PartialFunctions, None, to.clone())),
@@ -193,8 +248,13 @@ impl Target<'_> {
                 _ => None,
             });
         let anything = |ty| universe(ty, &self.variable.formula());
-        let (op, from, to) = declared.unwrap_or_else(|| (Op::Relations, Some(anything(left)), anything(right)));
-        let sized = stated(&[Op::Size, Op::Card], &[Op::Equal, Op::Less, Op::LessEqual]).filter(|_| from.is_none());
+        let bounded = |of: &[Op]| stated(of, &[Op::Equal, Op::Less, Op::LessEqual]);
+        // `size` is defined for sequences alone.
+        let undeclared = || {
+            if bounded(&[Op::Size]).is_some() { (Op::PartialFunctions, None) } else { (Op::Relations, anything(left)) }
+        };
+        let (op, from, to) = declared.or_else(|| Some((undeclared().0, undeclared().1, anything(right)?)))?;
+        let sized = bounded(if from.is_none() { &[Op::Size, Op::Card] } else { &[Op::Size] });
         let indices =
             sized.map(|(op, size)| (op, set_operation(Op::Interval, [Formula::integer(1, size.span), size], left)));
         let domain = stated(&[Op::Domain], &[Op::Equal, Op::Subset]).or(indices);
@@ -222,8 +282,32 @@ impl Target<'_> {
     }
 }
 
-/// The set of all the values of a type, as a formula placed at `near`.
-fn universe(ty: &Type, near: &Formula) -> Formula {
+/// `{i, j · 0 <= i <= j <= size(s) | (s /|\ j) \|/ i}`, with `i` or `j` at the end where `ends` say so.
+fn stretches(whole: &Formula, ends: [bool; 2]) -> Formula {
+    let [from, to] = ["i", "j"].map(|name| Variable::new(name, Type::Integer, whole.span));
+    let (zero, size) =
+        (Formula::integer(0, whole.span), Formula::operation(Op::Size, vec![whole.clone()], Type::Integer));
+    let within = |name: &Variable, low: &Formula, high: &Formula| {
+        Formula::predicate(
+            Op::In,
+            [name.formula(), set_operation(Op::Interval, [low.clone(), high.clone()], &Type::Integer)],
+        )
+    };
+    let (earliest_end, latest_start) =
+        (if ends[1] { &size } else { &zero }, if ends[0] { &zero } else { &to.formula() });
+    let constraint = Formula::conjunction(vec![within(&to, earliest_end, &size), within(&from, &zero, latest_start)]);
+    let cut = |op, sequence, at: &Variable| Formula::operation(op, vec![sequence, at.formula()], whole.ty.clone());
+    let stretch = cut(Op::Drop, cut(Op::Take, whole.clone(), &to), &from);
+    Formula::new(
+        Head::Bind(Binder::Collect, vec![from, to]),
+        vec![constraint, stretch],
+        Type::set(whole.ty.clone()),
+        whole.span,
+    )
+}
+
+/// The set of all the values of a type, as a formula placed at `near`. Free types have none.
+fn universe(ty: &Type, near: &Formula) -> Option<Formula> {
     let (head, parts) = match ty {
         Type::Given(id) => (Head::Carrier(*id), Vec::new()),
         Type::Bool => (Head::Op(Op::Booleans), Vec::new()),
@@ -232,9 +316,15 @@ fn universe(ty: &Type, near: &Formula) -> Formula {
         Type::Pair(pair) => (Head::Op(Op::Product), vec![&pair.0, &pair.1]),
         Type::Set(element) => (Head::Op(Op::Pow), vec![&**element]),
         Type::Record(fields) => (Head::Op(Op::Records), fields.iter().map(|(_, ty)| ty).collect()),
-        _ => (Head::Op(Op::Integers), Vec::new()),
+        Type::Integer => (Head::Op(Op::Integers), Vec::new()),
+        _ => return None,
     };
-    Formula::new(head, parts.into_iter().map(|part| universe(part, near)).collect(), Type::set(ty.clone()), near.span)
+    Some(Formula::new(
+        head,
+        parts.into_iter().map(|part| universe(part, near)).collect::<Option<_>>()?,
+        Type::set(ty.clone()),
+        near.span,
+    ))
 }
 
 impl Compiler<'_> {

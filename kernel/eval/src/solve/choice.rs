@@ -50,6 +50,10 @@ impl Domain {
         self.source = Some(match self.source.take() {
             None => set,
             Some(source) if source.bounds().is_some() && set.bounds().is_some() => source.intersection(&set)?,
+            Some(source) if let Some(common) = source.common_space(&set)? => {
+                self.filters.extend([source].into_iter().chain(is_required.then_some(set)));
+                common
+            }
             Some(source) if is_better(&set, &source) => {
                 self.filters.push(source);
                 set

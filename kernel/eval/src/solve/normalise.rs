@@ -1,5 +1,6 @@
 //! Rewrites conjuncts into smaller ones that say the same, so that the planner sees through them.
 
+use itertools::Itertools;
 use skep_model::{Formula, Head, Type, VariableId};
 use skep_syntax::{Binder, Op};
 
@@ -55,6 +56,17 @@ fn parts(conjunct: &Formula, is_open: &impl Fn(&Formula) -> bool) -> Option<Vec<
             (op, [a, b]) => vec![relate(opposite(op)?, a, b)],
             _ => return None,
         },
+        (Op::Equal, [size, count]) if let Some(items) = all_different(size, count) => {
+            items.iter().tuple_combinations().map(|(a, b)| relate(Op::NotEqual, a, b)).collect()
+        }
+        (Op::Equal, [range, empty])
+            if let (Some((Op::Interval, [low, high])), Some((Op::SetOf, []))) = (range.shape(), empty.shape()) =>
+        {
+            vec![relate(Op::Greater, low, high)]
+        }
+        (Op::Subset, [list, set]) if let Some((Op::SetOf, items @ [_, ..])) = list.shape() => {
+            items.iter().map(|item| relate(Op::In, item, set)).collect()
+        }
         (Op::Equal, [a, b]) => {
             let is_pattern = |side: &&Formula| matches!(side.op(), Some(Op::Pair | Op::Record)) && is_open(side);
             let (pattern, value) = [(a, b), (b, a)].into_iter().find(|(pattern, _)| is_pattern(pattern))?;
@@ -91,6 +103,13 @@ fn parts(conjunct: &Formula, is_open: &impl Fn(&Formula) -> bool) -> Option<Vec<
         },
         _ => return None,
     })
+}
+
+/// The items, where this says that a list has as many different ones as it has places.
+fn all_different<'a>(size: &'a Formula, count: &Formula) -> Option<&'a [Formula]> {
+    let (Op::Card, [list]) = size.shape()? else { return None };
+    let (Op::SetOf, items) = list.shape()? else { return None };
+    ((2..=100).contains(&items.len()) && count.head == Head::Integer(items.len().into())).then_some(items)
 }
 
 /// One side of a pair, or one field of a record.

@@ -212,7 +212,7 @@ impl Planner {
             .iter()
             .filter(|it| !is_existential(it))
             .filter_map(|conjunct| target.hint(conjunct))
-            .chain(target.function_space(&conjuncts));
+            .chain(target.joint_space(&conjuncts));
         let mut cost =
             sets.map(|set| compiler.estimate(&set)).fold(compiler.model.universe(&variable.ty).estimate(), f64::min);
         if variable.ty == Type::Integer {
@@ -250,7 +250,7 @@ impl Planner {
                 None => hints.extend(target.hint(conjunct)),
             }
         }
-        hints.extend(target.function_space(&formulas));
+        hints.extend(target.joint_space(&formulas));
         let universe = compiler.model.universe(&variable.ty);
         let smallest =
             |sets: &[Formula]| sets.iter().map(|set| compiler.estimate(set)).fold(universe.estimate(), f64::min);

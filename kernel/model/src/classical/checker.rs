@@ -99,6 +99,8 @@ pub(super) struct Checker<'a> {
     /// Collects unknown names, where they are allowed.
     pub unknowns: Option<Vec<Variable>>,
     pub literals: Option<&'a dyn Fn(&str) -> Option<Formula>>,
+    /// The constants and variables, where a formula may ask about the steps of its state.
+    pub state: Option<Vec<Formula>>,
     /// The call of a prelude definition whose body is being checked. That body sees none of the model's names.
     pub prelude_call: Option<Span>,
     depth: usize,
@@ -118,6 +120,7 @@ impl Checker<'_> {
             callable: IndexMap::new(),
             unknowns: None,
             literals: None,
+            state: None,
             prelude_call: None,
             depth: 0,
             nodes: 0,
@@ -125,9 +128,9 @@ impl Checker<'_> {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        if self.diagnostics.len() < MAX_DIAGNOSTICS
-            && !self.diagnostics.iter().any(|old| old.span == diagnostic.span && old.is_error())
-        {
+        // Warnings are counted apart, so that they can never crowd out an error.
+        let alike = || self.diagnostics.iter().filter(|old| old.severity == diagnostic.severity);
+        if alike().count() < MAX_DIAGNOSTICS && alike().all(|old| old.span != diagnostic.span) {
             self.diagnostics.push(diagnostic);
         }
     }
@@ -173,6 +176,18 @@ impl Checker<'_> {
 
     pub fn definition(&self, name: &str) -> Option<Arc<Definition>> {
         self.definitions.get(name).filter(|_| self.prelude_call.is_none() && self.local(name).is_none()).cloned()
+    }
+
+    /// The names that a declared name stands for: several if it is a definition such as `(x, y)`.
+    pub fn listed_names(&self, name: &Name) -> Vec<Name> {
+        fn gather(expr: &Expr) -> Option<Vec<Name>> {
+            match &expr.kind {
+                ExprKind::Name(text) => Some(vec![Name { text: text.clone(), span: expr.span, description: None }]),
+                ExprKind::Op(Op::Pair, sides) => Some([gather(&sides[0])?, gather(&sides[1])?].concat()),
+                _ => None,
+            }
+        }
+        self.definition(&name.text).and_then(|it| gather(it.formula.as_ref()?)).unwrap_or_else(|| vec![name.clone()])
     }
 
     pub fn variable(&mut self, name: &Name, env: Env) -> Variable {

@@ -57,6 +57,9 @@ impl Checker<'_> {
         }
         self.finish_variables(&mut machine.constants);
         self.finish_variables(&mut machine.variables);
+        let arguments =
+            machine.free_types.iter_mut().flat_map(|it| &mut it.constructors).flat_map(|(_, argument)| argument);
+        arguments.for_each(|ty| *ty = self.finished(ty));
         machine.abstractions.iter_mut().for_each(|level| self.finish_variables(&mut level.variables));
         let formulas = itertools::chain!(
             &mut machine.properties,

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use skep_syntax::tree::{Definition, Expr, ExprKind, Name};
-use skep_syntax::{Binder, Op, Span};
+use skep_syntax::{Binder, Diagnostic, Op, Span};
 
 use super::checker::{Checker, Entity, Env, PRELUDE, Pending, argument};
 use super::signature::{Signature, of_operator};
+use crate::library::outside_function;
 use crate::{Builtin, Formula, Head, Type, Variable};
 
-pub(super) fn prelude_definition(name: &str, arity: usize) -> Option<&'static Definition> {
+fn prelude_definition(name: &str, arity: usize) -> Option<&'static Definition> {
     PRELUDE.iter().find(|definition| &*definition.name.text == name && definition.parameters.len() == arity)
 }
 
@@ -128,9 +129,7 @@ impl Checker<'_> {
         if self.is_external(name) {
             return self.library(name, arguments, span, env).unwrap_or_else(|| {
                 let is_predicate = self.definitions.contains_key(&*format!("EXTERNAL_PREDICATE_{name}"));
-                let ty = if is_predicate { Type::Predicate } else { self.unifier.fresh() };
-                let operands = arguments.iter().map(|argument| self.formula(argument, env)).collect();
-                Formula::new(Head::Unavailable(name.clone()), operands, ty, span)
+                self.unavailable(name, is_predicate, arguments, span, env)
             });
         }
         let Some(body) = &definition.formula else {
@@ -146,7 +145,24 @@ impl Checker<'_> {
         }
     }
 
-    fn library(&mut self, name: &str, arguments: &[Expr], span: Span, env: Env) -> Option<Formula> {
+    pub fn unavailable(&mut self, name: &str, is_predicate: bool, arguments: &[Expr], span: Span, env: Env) -> Formula {
+        let reason = if outside_function(name).is_some() {
+            "it would reach outside the model, to files, the clock or chance"
+        } else {
+            "it is not built in"
+        };
+        let warning = Diagnostic::warning(span, format!("Skep does not run `{name}`: {reason}"));
+        self.report(warning.hint("whatever depends on this call stays unknown; put the data into the model instead"));
+        let ty = if is_predicate { Type::Predicate } else { self.unifier.fresh() };
+        Formula::new(
+            Head::Unavailable(name.into()),
+            arguments.iter().map(|argument| self.formula(argument, env)).collect(),
+            ty,
+            span,
+        )
+    }
+
+    pub fn library(&mut self, name: &str, arguments: &[Expr], span: Span, env: Env) -> Option<Formula> {
         if let Some(builtin) = Builtin::named(name).filter(|_| !arguments.is_empty()) {
             let signature = Signature::instantiate(builtin.signature(), &mut self.unifier);
             if !self.has_arity(name, signature.operands.len(), arguments.len(), span) {
@@ -154,7 +170,20 @@ impl Checker<'_> {
             }
             let operands =
                 arguments.iter().zip(&signature.operands).map(|(argument, ty)| self.expect(argument, ty, env));
-            return Some(Formula::new(Head::Library(builtin), operands.collect(), signature.result, span));
+            let mut operands = operands.collect_vec();
+            signature.numbers.into_iter().for_each(|number| self.decide(Pending::Number(number), span));
+            if builtin == Builtin::CountSteps {
+                // It reads the whole state, which only a formula from outside the machine can be given.
+                let Some(state) = self.state.clone() else {
+                    return Some(Formula::new(Head::Unavailable("ENABLED".into()), operands, Type::Integer, span));
+                };
+                operands.extend(state);
+            }
+            return Some(Formula::new(Head::Library(builtin), operands, signature.result, span));
+        }
+        if let Some(is_predicate) = outside_function(name).filter(|_| !arguments.is_empty() || self.unknowns.is_none())
+        {
+            return Some(self.unavailable(name, is_predicate, arguments, span, env));
         }
         let definition = prelude_definition(name, arguments.len())?;
         let body = definition.formula.as_ref()?;
@@ -201,10 +230,23 @@ impl Checker<'_> {
                 self.invalid(span, format!("`{name}` has the wrong number of arguments"), "give it two sets")
             });
         }
+        self.compare_with_textual_expansion(op, operands, env);
         let mut operands = operands.iter().map(|operand| self.formula(operand, env)).collect_vec();
         let is_text = |formula: &Formula| *self.unifier.head(&formula.ty) == Type::Text;
         let (builtin, ty) = match op {
             Op::Concatenate if operands.iter().any(is_text) => (Builtin::StringAppend, Type::Text),
+            Op::Flatten if self.unifier.resolve(&operands[0].ty, None) == Type::relation(Type::Integer, Type::Text) => {
+                operands.push(Formula::new(Head::Text("".into()), Vec::new(), Type::Text, span));
+                return Formula::new(Head::Library(Builtin::StringJoin), operands, Type::Text, span);
+            }
+            // ProB's `ENABLED` serves as a predicate and as a BOOL.
+            Op::Equal | Op::NotEqual
+                if operands[0].ty == Type::Predicate
+                    && operands[0].any(&mut |part| part.head == Head::Library(Builtin::CountSteps)) =>
+            {
+                operands[0] = Formula::operation(Op::Bool, vec![operands[0].clone()], Type::Bool);
+                return self.apply(op, operands, span);
+            }
             Op::Size if operands.iter().any(is_text) => (Builtin::StringLength, Type::Integer),
             Op::BackwardCompose => {
                 operands.reverse();
@@ -237,7 +279,7 @@ impl Checker<'_> {
             let types = [signature.operand(0).clone(), signature.operand(1).clone(), signature.result.clone()];
             self.decide(Pending::Times(types), span);
         }
-        if let Some(number) = signature.number {
+        for number in signature.numbers {
             self.decide(Pending::Number(number), span);
         }
         Formula::new(Head::Op(op), operands, signature.result, span)

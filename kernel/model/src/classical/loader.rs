@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use skep_syntax::tree::{Component, Definition, Definitions, Reference};
 use skep_syntax::{Diagnostic, FileId, Source, Span, parse_component, parse_definition_file};
 
-use crate::library::is_standard_file;
+use crate::library::{is_standard_file, standard_machine};
 use crate::{Files, Report};
 
 const EXTENSIONS: [&str; 4] = ["ref", "mch", "sys", "imp"];
@@ -134,7 +134,9 @@ impl<'a> Loader<'a> {
         let paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
         match self.first_file(paths, span)? {
             Some((path, bytes)) => self.component(path, &bytes),
-            None if is_standard_file(name) => self.component(name.into(), format!("MACHINE {name} END").as_bytes()),
+            None if let Some(text) = standard_machine(name) => {
+                self.component(format!("{name}.mch").into(), text.as_bytes())
+            }
             None => {
                 let error = Diagnostic::error(span, format!("cannot find the machine `{name}`"));
                 self.fail(error.hint(format!("put `{name}.mch` in the same folder as this file")))

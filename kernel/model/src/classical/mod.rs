@@ -8,9 +8,12 @@ mod infer;
 mod loader;
 mod signature;
 mod substitutions;
+mod textual;
 
 use std::path::Path;
+use std::sync::Arc;
 
+use skep_syntax::tree::Definition;
 use skep_syntax::{Diagnostic, Source, Sources, parse_formula, with_deep_stack};
 
 use crate::{Files, Formula, Machine, Report, Type, Variable};
@@ -36,6 +39,8 @@ pub struct Query<'a> {
     pub locals: &'a [Variable],
     /// Further names for values, such as those of a deferred set's elements.
     pub literals: Option<&'a dyn Fn(&str) -> Option<Formula>>,
+    /// Definitions beside the machine's own, which they override.
+    pub definitions: &'a [Arc<Definition>],
     pub expected: Option<&'a Type>,
     /// Whether unknown names are unknowns to solve for, rather than errors.
     pub open: bool,
@@ -51,12 +56,29 @@ pub fn read_formula(
     let file = sources.add(Source::new("formula", text));
     let expr = parse_formula(file, &sources[file].text)?;
     with_deep_stack(|| {
-        let mut checker = Checker::new(Machine { carriers: machine.carriers.clone(), ..Machine::empty("") });
+        let mut checker = Checker::new(machine.types_only());
         checker.literals = query.literals;
+        checker.state = Some(machine.constants.iter().chain(&machine.variables).map(Variable::formula).collect());
         checker.unknowns = query.open.then(Vec::new);
-        checker.definitions = machine.definitions.iter().map(|item| (item.name.text.clone(), item.clone())).collect();
+        checker.definitions = machine
+            .definitions
+            .iter()
+            .chain(query.definitions)
+            .map(|item| (item.name.text.clone(), item.clone()))
+            .collect();
         for (id, carrier) in (0..).map(crate::CarrierId).zip(&machine.carriers) {
             checker.globals.extend(Entity::of_carrier(id, carrier));
+        }
+        for (id, free_type) in machine.free_types.iter().enumerate() {
+            for (number, (name, _)) in
+                free_type.constructors.iter().enumerate().filter(|(_, (_, argument))| argument.is_none())
+            {
+                let parts = [number, 0].map(|part| Formula::integer(part, expr.span));
+                checker.globals.insert(
+                    name.clone(),
+                    Entity::Term(Formula::operation(skep_syntax::Op::Pair, parts.into(), Type::Free(id))),
+                );
+            }
         }
         for variable in machine.constants.iter().chain(&machine.variables).chain(query.locals) {
             checker.globals.insert(variable.name.clone(), Entity::Constant(variable.clone()));

@@ -1,7 +1,8 @@
 //! The types of the operators.
 //!
 //! A signature lists the operand types, then `>` and the result. `p`, `b`, `i`, `r` and `s` are predicate, BOOL,
-//! INTEGER, REAL and STRING. `w` to `z` are any type, and `n` any number. `{x}` is a set, `{xy}` a relation, `[x]` a
+//! INTEGER, REAL and STRING. `w` to `z` are any type, and `m` and `n` any number.
+//! `{x}` is a set, `{xy}` a relation, `[x]` a
 //! sequence and `(xy)` a pair. Further operands take the last type listed.
 
 use std::str::Chars;
@@ -92,8 +93,8 @@ pub(super) fn of_operator(op: Op) -> &'static str {
 pub(super) struct Signature {
     pub operands: Vec<Type>,
     pub result: Type,
-    /// The type that must turn out to be a number.
-    pub number: Option<Type>,
+    /// The types that must turn out to be numbers.
+    pub numbers: Vec<Type>,
 }
 
 impl Signature {
@@ -101,7 +102,7 @@ impl Signature {
         let mut reader = Reader { rest: text.chars(), unifier, variables: Default::default() };
         let operands = std::iter::from_fn(|| reader.next_type()).collect();
         let result = reader.next_type().expect("every signature has a result");
-        Signature { operands, result, number: reader.variables[4].take() }
+        Signature { operands, result, numbers: reader.variables.into_iter().skip(4).flatten().collect() }
     }
 
     pub fn operand(&self, index: usize) -> &Type {
@@ -112,7 +113,7 @@ impl Signature {
 struct Reader<'a> {
     rest: Chars<'a>,
     unifier: &'a mut Unifier,
-    variables: [Option<Type>; 5],
+    variables: [Option<Type>; 6],
 }
 
 impl Reader<'_> {
@@ -128,7 +129,7 @@ impl Reader<'_> {
             '{' => Type::set(self.tuple()?),
             '[' => Type::relation(Type::Integer, self.tuple()?),
             '(' => self.tuple()?,
-            _ => self.variables["wxyzn".find(letter)?].get_or_insert_with(|| self.unifier.fresh()).clone(),
+            _ => self.variables["wxyzmn".find(letter)?].get_or_insert_with(|| self.unifier.fresh()).clone(),
         })
     }
 

@@ -8,7 +8,7 @@ use skep_syntax::tree::{Expr, ExprKind, Name, Stmt, StmtKind};
 use skep_syntax::{Op, Span};
 
 use super::checker::{Checker, Entity, Env, actual_name, argument};
-use super::formulas::prelude_definition;
+use crate::library::outside_function;
 use crate::{Effect, Formula, Head, Statement, Type, Variable, VariableId};
 
 fn guarded(condition: Formula, body: Statement) -> Statement {
@@ -266,13 +266,14 @@ impl Checker<'_> {
         if let Some(&routine) = self.callable.get(&text) {
             return self.operation_call(routine, outputs, arguments, span, env);
         }
-        let operands = arguments.iter().map(|argument| self.formula(argument, env)).collect();
-        if prelude_definition(&text, arguments.len()).is_some_and(|definition| definition.formula.is_none()) {
-            return skip;
-        }
-        if definition.is_some() {
-            let unavailable = Formula::new(Head::Unavailable(text), operands, Type::Predicate, span);
-            return Effect::Assert(unavailable, Box::new(Statement::skip(span)));
+        // An external substitution runs as the predicate of the same name.
+        let is_external = definition.is_some() || outside_function(&text).is_some();
+        let predicate = match &*text {
+            "PRINT" | "PRINTF" => self.library(&text, arguments, span, env),
+            _ => is_external.then(|| self.unavailable(&text, true, arguments, span, env)),
+        };
+        if let Some(predicate) = predicate {
+            return Effect::Assert(predicate, Box::new(Statement::skip(span)));
         }
         let hint = Self::suggestion(&text, self.callable.keys().chain(self.definitions.keys()));
         let rule = "a machine calls the operations of the machines that it includes, imports or sees";

@@ -23,6 +23,10 @@ impl Parser<'_> {
             "MACHINE" => ComponentKind::Machine,
             "REFINEMENT" => ComponentKind::Refinement,
             "IMPLEMENTATION" => ComponentKind::Implementation,
+            _ if matches!(self.peek(), TokenKind::Name(word) if &**word == "RULES_MACHINE") => {
+                let error = Diagnostic::error(opening, "this is a rules machine, which is not supported");
+                return Err(Box::new(error.hint("Skep opens machines, refinements and implementations")));
+            }
             _ => return Err(self.unexpected("`MACHINE`, `REFINEMENT` or `IMPLEMENTATION`")),
         };
         self.advance();

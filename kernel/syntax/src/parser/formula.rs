@@ -32,7 +32,7 @@ fn mirrored(symbol: &str) -> Option<Op> {
 }
 
 fn operation(op: Op, operands: Vec<Expr>, span: Span) -> Expr {
-    Expr { kind: ExprKind::Op(op, operands), span, note: None }
+    Expr::new(ExprKind::Op(op, operands), span)
 }
 
 fn annotate(expr: &mut Expr, change: impl FnOnce(&mut Note)) {
@@ -120,7 +120,7 @@ impl Parser<'_> {
                 return Ok(expr);
             };
             self.deepen()?;
-            expr = Expr { kind, span: self.since(start), note: None };
+            expr = Expr::new(kind, self.since(start));
         }
     }
 
@@ -131,6 +131,7 @@ impl Parser<'_> {
                 let name = self.dotted_name()?.text;
                 if self.accept("$0") { ExprKind::Previous(name) } else { ExprKind::Name(name) }
             }
+            TokenKind::Text(_) if self.text[start.range()].starts_with("```") => self.template()?,
             TokenKind::Symbol("(") => return self.tuple(),
             TokenKind::Symbol(symbol) => self.keyword_formula(symbol)?,
             token => {
@@ -144,7 +145,7 @@ impl Parser<'_> {
                 literal
             }
         };
-        Ok(Expr { kind, span: self.since(start), note: None })
+        Ok(Expr::new(kind, self.since(start)))
     }
 
     /// `(a)` or `(a, b, c)`.
@@ -153,7 +154,7 @@ impl Parser<'_> {
         self.expect("(")?;
         let tuple = self.pairs_above(0)?;
         self.close(")", opening)?;
-        Ok(tuple)
+        Ok(Expr { is_bracketed: true, ..tuple })
     }
 
     /// A definition's body may be a tuple without brackets.
@@ -314,7 +315,7 @@ impl Parser<'_> {
         let start = self.span();
         let otherwise = if self.accept("ELSIF") {
             let kind = self.nested(|parser| parser.conditional(opening))?;
-            Expr { kind, span: self.since(start), note: None }
+            Expr::new(kind, self.since(start))
         } else {
             self.expect("ELSE")?;
             let otherwise = self.formula()?;

@@ -3,10 +3,11 @@
 mod component;
 mod formula;
 mod substitution;
+mod template;
 
 use std::sync::Arc;
 
-use crate::lexer::{Token, TokenKind, tokenize};
+use crate::lexer::{Token, TokenKind, tokenize, tokenize_from};
 use crate::tree::{Component, Definitions, Expr, Name};
 use crate::{Diagnostic, FileId, MAX_NESTING, Span, with_deep_stack};
 
@@ -30,7 +31,7 @@ fn parse<'a, T>(
     text: &'a str,
     rule: impl FnOnce(&mut Parser<'a>) -> Parsed<T>,
 ) -> Result<T, Vec<Diagnostic>> {
-    let mut parser = Parser::new(file, text);
+    let mut parser = Parser::new(text, tokenize(file, text));
     let result = with_deep_stack(|| rule(&mut parser)).and_then(|tree| match parser.peek() {
         TokenKind::End => Ok(tree),
         _ => Err(parser.unexpected("the end of the text")),
@@ -56,9 +57,14 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(file: FileId, text: &'a str) -> Self {
+    /// Parses from the byte `start` on.
+    fn within(file: FileId, text: &'a str, start: usize) -> Self {
+        Self::new(text, tokenize_from(file, text, start))
+    }
+
+    fn new(text: &'a str, all: Vec<Token>) -> Self {
         let (mut tokens, mut pragmas) = (Vec::new(), Vec::new());
-        for token in tokenize(file, text) {
+        for token in all {
             match token.kind {
                 TokenKind::Comment => {}
                 TokenKind::Pragma(keyword, argument) => pragmas.push((tokens.len(), keyword, argument)),

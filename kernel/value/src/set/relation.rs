@@ -335,6 +335,9 @@ impl Set {
 
     /// `closure1(self)`
     pub fn transitive_closure(&self) -> Result<Set> {
+        if self.stays_symbolic() {
+            return Ok(Set::symbolic(Form::Closure(self.clone())));
+        }
         let relation = self.expanded()?;
         let (mut reached, mut frontier) = (relation.clone().into_owned(), relation.clone().into_owned());
         if relation.rows().is_some() {

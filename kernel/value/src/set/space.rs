@@ -56,7 +56,12 @@ impl Form {
                 Ok(Value::Int(width @ ..=0xff_ffff)) => width as f64 + 1.0,
                 _ => f64::INFINITY,
             },
-            Form::Texts | Form::Reals | Form::Rule(_) | Form::Composition(..) => f64::INFINITY,
+            Form::Texts
+            | Form::Reals
+            | Form::Inductive(_)
+            | Form::Rule(_)
+            | Form::Composition(..)
+            | Form::Closure(_) => f64::INFINITY,
             Form::Subsets { base, .. } => finite(base.estimate().exp2(), &[base]),
             Form::Product(a, b) => finite(a.estimate() * b.estimate(), &[a, b]),
             Form::Records(sets) => finite(sets.iter().map(Set::estimate).product(), &sets.iter().collect_vec()),
@@ -107,6 +112,31 @@ impl Set {
             (_, Some(to)) => self.range_is_within(to)?,
         };
         Ok(range_fits && (!arrow.injective || self.is_injective()?))
+    }
+
+    /// One function space that holds all that this space and the other have in common, if it is smaller than both.
+    pub fn common_space(&self, other: &Set) -> Result<Option<Set>> {
+        let parts = |space: &Set| match space.form()? {
+            Form::Relations(from, arrow, to) => Some((from.clone(), *arrow, to.clone())),
+            Form::Sequences { base, injective, .. } => Some((
+                Set::range(1, i64::MAX),
+                Arrow { functional: true, injective: *injective, ..Arrow::default() },
+                base.clone(),
+            )),
+            _ => None,
+        };
+        let Some(((a, mine, b), (c, theirs, d))) = parts(self).zip(parts(other)) else { return Ok(None) };
+        let (functional, injective) = (mine.functional || theirs.functional, mine.injective || theirs.injective);
+        let from = if mine.total {
+            a
+        } else if theirs.total {
+            c
+        } else {
+            a.intersection(&c)?
+        };
+        let arrow = Arrow { functional, injective, total: mine.total || theirs.total, surjective: false };
+        let common = Set::symbolic(Form::Relations(from, arrow, b.intersection(&d)?));
+        Ok((common.estimate() < self.estimate().min(other.estimate())).then_some(common))
     }
 
     pub(super) fn symbolic_card(&self) -> Result<Value> {
@@ -188,6 +218,7 @@ impl Set {
                 let end = Add::values(&start, &Value::Int(window.high.saturating_sub(window.low)))?;
                 Set::interval(&start, &end.min(high.clone())).canonical()?
             }
+            Form::Inductive(some) => part!(some),
             Form::Texts => Set::from_values(vec![Value::text("STRING1"), Value::text("STRING2")]),
             Form::Reals => Set::from_values(vec![Value::real(0.0)?, Value::real(1.0)?]),
             Form::Subsets { base, filled, finite } => {

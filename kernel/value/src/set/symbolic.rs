@@ -16,6 +16,8 @@ pub enum Form {
     Interval(Value, Value),
     Texts,
     Reals,
+    /// All the values of a recursive free type, with a few of them.
+    Inductive(Set),
     Subsets {
         base: Set,
         filled: bool,
@@ -39,6 +41,8 @@ pub enum Form {
     },
     Identity(Set),
     Inverse(Set),
+    /// `closure1`
+    Closure(Set),
     Composition(Set, Set),
     Restriction {
         relation: Set,
@@ -168,6 +172,7 @@ impl Set {
             }
             Form::Filter { base, by, keep: false } => listed(base)?.difference(by)?,
             Form::Inverse(relation) => listed(relation)?.inverse()?,
+            Form::Closure(relation) => listed(relation)?.transitive_closure()?,
             Form::Composition(a, b) => listed(a)?.compose(b)?,
             Form::Restriction { relation, side, by, keep } => listed(relation)?.restrict(*side, by, *keep)?,
             Form::Projection(relation, Side::Left) => listed(relation)?.domain()?,
@@ -195,7 +200,7 @@ impl Set {
         let (pair, set) = (|| value.as_pair(), || value.as_set());
         Ok(match form {
             Form::Interval(low, high) => low <= value && value <= high,
-            Form::Texts | Form::Reals => true,
+            Form::Texts | Form::Reals | Form::Inductive(_) => true,
             Form::Subsets { base, filled, finite } => {
                 !(*filled && set()?.is_empty()?) && set()?.is_subset(base)? && (!finite || set()?.is_finite()?)
             }
@@ -213,7 +218,7 @@ impl Set {
             Form::Filter { base, by, keep } => base.contains(value)? && by.contains(value)? == *keep,
             Form::Identity(set) => pair()?.0.equals(&pair()?.1)? && set.contains(&pair()?.0)?,
             Form::Inverse(relation) => relation.contains_pair(&pair()?.1, &pair()?.0)?,
-            Form::Composition(..) => self.image_of(&pair()?.0)?.contains(&pair()?.1)?,
+            Form::Composition(..) | Form::Closure(_) => self.image_of(&pair()?.0)?.contains(&pair()?.1)?,
             Form::Restriction { relation, side, by, keep } => {
                 by.contains(side.pick(&pair()?.0, &pair()?.1))? == *keep && relation.contains(value)?
             }
@@ -232,6 +237,7 @@ impl Set {
             Some(Form::Union(a, b)) => a.image_of(left)?.union(&b.image_of(left)?)?,
             Some(Form::Filter { base, by, keep: true }) => base.image_of(left)?.intersection(&by.image_of(left)?)?,
             Some(Form::Filter { base, by, keep: false }) => base.image_of(left)?.difference(&by.image_of(left)?)?,
+            Some(Form::Closure(relation)) => relation.reachable_from(&Set::singleton(left.clone()))?,
             Some(Form::Composition(a, b)) => b.image(&a.image_of(left)?)?,
             Some(Form::Restriction { relation, side: Side::Left, by, keep }) => {
                 if by.contains(left)? == *keep {
@@ -253,7 +259,7 @@ impl Set {
     pub(super) fn is_symbolic_empty(&self) -> Result<bool> {
         let Some(form) = self.form() else { return self.is_empty() };
         Ok(match form {
-            Form::Interval(..) | Form::Texts | Form::Reals => false,
+            Form::Interval(..) | Form::Texts | Form::Reals | Form::Inductive(_) => false,
             Form::Subsets { base, filled, .. } | Form::Sequences { base, filled, onto: false, .. } => {
                 *filled && base.is_empty()?
             }
@@ -276,7 +282,7 @@ impl Set {
         Ok(match self.form() {
             _ if self.estimate().is_finite() => true,
             Some(Form::Interval(..)) => true,
-            Some(Form::Texts | Form::Reals) => false,
+            Some(Form::Texts | Form::Reals | Form::Inductive(_)) => false,
             Some(Form::Subsets { base: set, .. } | Form::Identity(set) | Form::Inverse(set)) => set.is_finite()?,
             Some(Form::Sequences { base, injective: true, onto, .. }) => *onto || base.is_finite()?,
             Some(Form::Sequences { base, .. }) => base.is_empty()?,
@@ -346,7 +352,7 @@ impl Set {
     /// Whether the set plainly holds every value of its type.
     fn is_universal(&self) -> bool {
         match self.form() {
-            Some(Form::Texts | Form::Reals) => true,
+            Some(Form::Texts | Form::Reals | Form::Inductive(_)) => true,
             Some(Form::Subsets { base, filled: false, finite: false }) => base.is_universal(),
             Some(Form::Product(a, b)) => a.is_universal() && b.is_universal(),
             Some(Form::Records(sets)) => sets.iter().all(Set::is_universal),

@@ -89,8 +89,9 @@ impl Flattener {
             .filter_map(|name| Some((name.clone(), inherited(name)?.clone())))
             .collect();
         let mut declared = FxHashSet::default();
-        for name in clauses.concrete_variables.iter().chain(&clauses.abstract_variables) {
-            if !declared.insert(&name.text) || unit.statics.contains_key(&name.text) {
+        let listed = clauses.concrete_variables.iter().chain(&clauses.abstract_variables);
+        for name in &listed.flat_map(|name| self.checker.listed_names(name)).collect_vec() {
+            if !declared.insert(name.text.clone()) || unit.statics.contains_key(&name.text) {
                 self.checker.declared_twice(name);
             }
             // A refinement may declare again what an included machine holds; the two are one variable.

@@ -1,6 +1,7 @@
 //! Merges a component with those that it sees, includes and refines.
 
 mod behaviour;
+mod free_types;
 mod statics;
 
 use std::sync::Arc;
@@ -73,8 +74,8 @@ pub(super) fn flatten(main: &Loaded) -> (Machine, Vec<Diagnostic>) {
     flattener.assemble(root);
     flattener.special_definitions(main);
     let mut checker = flattener.checker;
-    let carriers = checker.machine.carriers.clone();
-    let mut machine = std::mem::replace(&mut checker.machine, Machine { carriers, ..Machine::empty("") });
+    let types = checker.machine.types_only();
+    let mut machine = std::mem::replace(&mut checker.machine, types);
     checker.finish_machine(&mut machine);
     (machine, checker.diagnostics)
 }
@@ -145,11 +146,8 @@ impl Flattener {
         let initialised = machine.initialisation.footprint(machine).may_write;
         for variable in machine.variables.clone().iter().filter(|variable| !initialised.contains(&variable.id)) {
             let name = &variable.name;
-            self.checker.error(
-                variable.span,
-                format!("`{name}` is never initialised"),
-                format!("add `{name} := …` to INITIALISATION"),
-            );
+            let warning = Diagnostic::warning(variable.span, format!("`{name}` is never initialised"));
+            self.checker.report(warning.hint(format!("add `{name} := …` to INITIALISATION")));
         }
     }
 
@@ -184,7 +182,7 @@ impl Flattener {
                 _ => checker.unifier.fresh(),
             };
             let formula = checker.expect(body, &ty, None);
-            if let Some(error) = checker.diagnostics.split_off(before).into_iter().next() {
+            if let Some(error) = checker.diagnostics.split_off(before).into_iter().find(Diagnostic::is_error) {
                 let warning = Diagnostic::warning(error.span, format!("`{name}` is ignored: {}", error.message));
                 checker.diagnostics.push(Diagnostic { hint: error.hint, ..warning });
                 continue;

@@ -81,13 +81,6 @@ impl Flattener {
     }
 
     fn sets(&mut self, clauses: &Clauses) -> Names {
-        if let Some(free_type) = clauses.free_types.first() {
-            self.checker.error(
-                free_type.name.span,
-                "free types are not supported",
-                "model the cases with records or pairs",
-            );
-        }
         let mut names = Names::new();
         for set in &clauses.sets {
             let elements = set.elements.as_ref().map(|elements| self.element_names(elements, 0));
@@ -100,6 +93,8 @@ impl Flattener {
                 }
             }
         }
+        self.checker.globals.extend(names.clone());
+        names.extend(self.free_types(&clauses.free_types));
         names
     }
 
@@ -186,7 +181,7 @@ impl Flattener {
     fn values(&mut self, clauses: &Clauses) {
         for (name, value) in &clauses.values {
             let span = name.span.to(value.span);
-            let target = Expr { kind: ExprKind::Name(name.text.clone()), span: name.span, note: None };
+            let target = Expr::new(ExprKind::Name(name.text.clone()), name.span);
             let mut sides = [&target, value].map(|side| self.checker.expression(side, None));
             if matches!(sides[0].head, Head::Carrier(_)) {
                 sides = sides.map(|side| self.checker.apply(Op::Card, vec![side], span));
@@ -201,7 +196,10 @@ impl Flattener {
             if let Some(Entity::Term(set)) = name.strip_prefix("scope_").and_then(|set| self.checker.globals.get(set))
                 && let (&Head::Carrier(id), Some(body)) = (&set.head, &definition.formula)
             {
-                self.checker.machine.carriers[id.0 as usize].scope = Some(self.checker.expression(body, None));
+                self.checker.machine.carriers[id.0 as usize].scope = Some(match &body.kind {
+                    ExprKind::Op(Op::SetOf, names) => Formula::integer(names.len(), body.span),
+                    _ => self.checker.expression(body, None),
+                });
             }
         }
     }
