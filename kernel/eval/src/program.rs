@@ -251,7 +251,7 @@ impl Routine {
                 actions.push(compiler.any(&[], after, Mode::Windowed, |_| compile::Action::sequence(Vec::new())));
             }
             may_repeat |=
-                compiler.has_lifted || actions.iter().any(|action| matches!(action, compile::Action::Branching(_)));
+                compiler.may_repeat || actions.iter().any(|action| matches!(action, compile::Action::Branching(_)));
             compile::Action::sequence(actions)
         });
         let footprint = body.map(|body| body.footprint(machine)).unwrap_or_default();

@@ -17,6 +17,7 @@ const MEMORY_RESERVE: u64 = 256 << 20;
 thread_local! {
     static UNTIL_CHECK: Cell<i64> = const { Cell::new(0) };
     static ALLOWANCE: Cell<i64> = const { Cell::new(i64::MAX) };
+    static PROGRESS: Cell<u64> = const { Cell::new(0) };
     static ACTIVE: RefCell<Vec<Control>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -116,6 +117,12 @@ pub fn spend(work: usize) -> Result<()> {
     if left < 0 { check(left) } else { Ok(()) }
 }
 
+/// About how many steps this thread has taken.
+#[inline]
+pub fn progress() -> u64 {
+    PROGRESS.get() + (INTERVAL - UNTIL_CHECK.get()).max(0) as u64
+}
+
 #[cold]
 fn check(overdrawn: i64) -> Result<()> {
     UNTIL_CHECK.set(0);
@@ -124,6 +131,7 @@ fn check(overdrawn: i64) -> Result<()> {
     if ALLOWANCE.get() < 0 {
         return Err(Fault::new(FaultKind::Interrupted, "this takes too many steps"));
     }
+    PROGRESS.set(PROGRESS.get() + (INTERVAL - overdrawn) as u64);
     UNTIL_CHECK.set(INTERVAL);
     Ok(())
 }
@@ -133,6 +141,7 @@ pub fn with_allowance<T>(steps: u32, work: impl FnOnce() -> T) -> T {
     let outer = ALLOWANCE.get();
     let granted = outer.min(steps.into());
     ALLOWANCE.set(granted);
+    // The caller's own count is settled afterwards, so that many short calls still lead to a check.
     let until_check = UNTIL_CHECK.replace(INTERVAL);
     let result = work();
     ALLOWANCE.set(outer - (granted - ALLOWANCE.get()));

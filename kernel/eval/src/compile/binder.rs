@@ -1,6 +1,6 @@
 //! Quantifiers, comprehensions, lambdas and the other binders.
 
-use skep_model::{Formula, Variable};
+use skep_model::{Formula, Head, Type, Variable};
 use skep_syntax::{Binder, Op};
 use skep_value::number::{Add, Arithmetic, Multiply};
 use skep_value::{Fault, Result, Set, Value};
@@ -18,7 +18,7 @@ pub(super) fn tuple_of(variables: &[Variable]) -> Formula {
 
 /// The bound names of a set binder, its constraint, and the element that each solution gives.
 pub(super) fn as_collection(formula: &Formula) -> Option<(&[Variable], &Formula, Formula)> {
-    let skep_model::Head::Bind(binder, variables) = &formula.head else { return None };
+    let Head::Bind(binder, variables) = &formula.head else { return None };
     let element = match binder {
         Binder::Comprehension => tuple_of(variables),
         Binder::Lambda => Formula::pair(tuple_of(variables), formula.operands[1].clone()),
@@ -82,6 +82,18 @@ impl Collector {
 
 impl Compiler<'_> {
     pub(super) fn quantifier(&mut self, binder: Binder, variables: &[Variable], parts: &[Formula]) -> Code<bool> {
+        // The premise of an inner implication or quantifier may be all that bounds the names.
+        let (inner, rest) = match parts.get(1).map(|body| (&body.head, &body.operands[..])) {
+            Some((Head::Op(Op::Implies), rest)) => (&[][..], rest),
+            Some((Head::Bind(Binder::ForAll, inner), rest)) => (&inner[..], rest),
+            _ => (&[][..], &[][..]),
+        };
+        if let [premise, body] = rest
+            && parts[0].conjuncts().into_iter().all(is_loose)
+        {
+            let constraint = Formula::conjunction(vec![parts[0].clone(), premise.clone()]);
+            return self.quantifier(binder, &[variables, inner].concat(), &[constraint, body.clone()]);
+        }
         let conjuncts = parts[0].conjuncts().into_iter().cloned().collect();
         let (solver, body) = self.scoped(ids(variables), |compiler| {
             compiler.solver(variables, conjuncts, |compiler| parts.get(1).map(|body| compiler.predicate(body)))
@@ -138,7 +150,7 @@ impl Compiler<'_> {
             collector = self.collector(variables, conjuncts, &Formula::pair(tuple_of(variables), body.clone()));
         }
         let unit = |word: i64| {
-            if formula.ty == skep_model::Type::Real { Value::real(word as f64) } else { Ok(Value::Int(word)) }
+            if formula.ty == Type::Real { Value::real(word as f64) } else { Ok(Value::Int(word)) }
         };
         let (zero, one) = (unit(0), unit(1));
         Box::new(move |frame| {
@@ -157,7 +169,7 @@ impl Compiler<'_> {
 
     /// `{x | x > 3 & x /: S}` by operations on runs, which also gives an infinite set its canonical form.
     fn set_of_integers(&mut self, formula: &Formula) -> Option<Code<Set>> {
-        let skep_model::Head::Bind(Binder::Comprehension, variables) = &formula.head else { return None };
+        let Head::Bind(Binder::Comprehension, variables) = &formula.head else { return None };
         let [x] = &variables[..] else { return None };
         let comparison = |conjunct: &Formula| match conjunct.shape()? {
             (op, [a, b]) if a.variable() == Some(x.id) && !b.mentions(x.id) => Some((op, b.clone())),
@@ -167,7 +179,7 @@ impl Compiler<'_> {
             _ => None,
         };
         let comparisons: Vec<_> = formula.operands[0].conjuncts().into_iter().map(comparison).collect::<Option<_>>()?;
-        (x.ty == skep_model::Type::Integer && !self.model.is_plain()).then_some(())?;
+        (x.ty == Type::Integer && !self.model.is_plain()).then_some(())?;
         let comparisons: Vec<_> = comparisons.iter().map(|(op, other)| (*op, self.operand(other))).collect();
         Some(Box::new(move |frame| {
             comparisons.iter().try_fold(Set::range(i64::MIN, i64::MAX), |set, (op, other)| {
@@ -269,6 +281,13 @@ impl Compiler<'_> {
         };
         self.naming(element, test).1
     }
+}
+
+/// Whether a conjunct only puts a name in a set that is named by a keyword or a type, such as `NAT`.
+fn is_loose(conjunct: &Formula) -> bool {
+    let is_keyword = |set: &Formula| set.op().is_some() && set.operands.is_empty();
+    Compiler::is_typing(conjunct)
+        || matches!(conjunct.shape(), Some((Op::In, [name, set])) if name.variable().is_some() && is_keyword(set))
 }
 
 /// The conjuncts that say that `pattern` is `value` and the constraint holds.

@@ -19,7 +19,6 @@ use skep_value::Value;
 pub(crate) use operand::Operand;
 pub(crate) use predicate::weightier;
 pub(crate) use statement::Action;
-pub(crate) use value::arrow_of;
 pub(crate) use word::{Word, is_word};
 
 use crate::frame::Code;
@@ -48,8 +47,8 @@ pub(crate) struct Compiler<'a> {
     /// How many slots the code needs.
     pub slots: usize,
     pub tables: usize,
-    /// Whether some plan enumerates the witnesses of an existential conjunct, and so can repeat a solution.
-    pub has_lifted: bool,
+    /// Whether some plan can give a solution twice.
+    pub may_repeat: bool,
     /// For each open enumeration, the cache slots to clear when it starts.
     loops: Vec<Vec<usize>>,
     /// The set that is being defined in terms of itself.
@@ -67,7 +66,7 @@ impl<'a> Compiler<'a> {
             places: FxHashMap::default(),
             slots,
             tables: 0,
-            has_lifted: false,
+            may_repeat: false,
             loops: Vec::new(),
             recursive: None,
             is_tabulating: false,

@@ -2,10 +2,10 @@
 
 use skep_model::{Formula, Head};
 use skep_syntax::{Binder, Op, Span};
-use skep_value::{Fault, Result, Set, Value};
+use skep_value::{Arrow, Fault, Result, Set, Value};
 
 use super::word::{SPILLED, unspill};
-use super::{Compiler, Operand, arrow_of, is_word};
+use super::{Compiler, Operand, is_word};
 use crate::frame::{Code, Frame};
 
 /// Of two faults in one conjunction, the one to report. A cut conjunct may be the guard of an undefined one.
@@ -144,7 +144,7 @@ impl Compiler<'_> {
             (Head::Bind(Binder::Comprehension | Binder::Lambda | Binder::Collect, _), _) => {
                 self.satisfies(element, set)
             }
-            (Head::Op(op), [from, to]) if let Some(arrow) = arrow_of(*op) => {
+            (Head::Op(op), [from, to]) if let Some(arrow) = Arrow::of(*op) => {
                 // Leaving out a range that always fits lets a symbolic function be checked too.
                 let matters = arrow.surjective || !Self::is_universal(to);
                 self.ternary([element, from, to], span, move |relation, from, to| {

@@ -8,26 +8,6 @@ use super::Compiler;
 use crate::Model;
 use crate::frame::Code;
 
-pub(crate) fn arrow_of(op: Op) -> Option<Arrow> {
-    let demands = match op {
-        Op::Relations => "",
-        Op::TotalRelations => "t",
-        Op::SurjectiveRelations => "s",
-        Op::TotalSurjectiveRelations => "ts",
-        Op::PartialFunctions => "f",
-        Op::TotalFunctions => "ft",
-        Op::PartialInjections => "fi",
-        Op::TotalInjections => "fti",
-        Op::PartialSurjections => "fs",
-        Op::TotalSurjections => "fts",
-        Op::PartialBijections => "fis",
-        Op::TotalBijections => "ftis",
-        _ => return None,
-    };
-    let [functional, total, injective, surjective] = ['f', 't', 'i', 's'].map(|letter| demands.contains(letter));
-    Some(Arrow { functional, total, injective, surjective })
-}
-
 /// One place where a function is applied. It knows how to word a failure there.
 pub(crate) struct Application {
     model: Model,
@@ -281,7 +261,7 @@ impl Compiler<'_> {
                 let apply = self.application(formula);
                 self.binary(both, span, move |function, argument| apply.to(function.as_set()?, argument))
             }
-            _ if let Some(arrow) = arrow_of(op) => self.on_sets(both, span, move |from, to| {
+            _ if let Some(arrow) = Arrow::of(op) => self.on_sets(both, span, move |from, to| {
                 Ok(Set::symbolic(Form::Relations(from.clone().canonical()?, arrow, to.clone())))
             }),
             Op::Interval => self.binary(both, span, |low, high| Ok(Set::interval(low, high).into())),

@@ -25,7 +25,7 @@ pub struct CarrierSet {
     /// Empty where the elements are numbered.
     names: Vec<Arc<str>>,
     /// Constants known to differ. A deferred set is symmetric, so they can be its first elements.
-    pub(crate) pinned: Vec<Variable>,
+    pub pinned: Vec<Variable>,
 }
 
 impl CarrierSet {

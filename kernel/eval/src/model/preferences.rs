@@ -28,6 +28,8 @@ pub(crate) struct Preferences {
     pub set_size: usize,
     pub sizes: BTreeMap<String, usize>,
     pub plain: bool,
+    /// Whether the SAT solver goes first, and alone, wherever a circuit exists.
+    pub prefers_sat: bool,
     shows_any_values: bool,
     is_symbolic: bool,
 }
@@ -44,6 +46,7 @@ impl Preferences {
             set_size: 2,
             sizes: BTreeMap::new(),
             plain: settings.plain,
+            prefers_sat: false,
             shows_any_values: false,
             is_symbolic: false,
         }
@@ -66,7 +69,7 @@ impl Preferences {
             let sized = name.strip_prefix("scope_").filter(is_deferred);
             let allowed = match name.to_uppercase().as_str() {
                 "MININT" | "MAXINT" => i64::MIN + 1..=i64::MAX - 1,
-                "SHOW_EVENTB_ANY_VALUES" | "SYMBOLIC" => 0..=1,
+                "SHOW_EVENTB_ANY_VALUES" | "SYMBOLIC" | "SAT" => 0..=1,
                 upper if upper == "DEFAULT_SETSIZE" || sized.is_some() => 1..=MAX_SIZE as i64,
                 _ => {
                     ignored.push((name, span));
@@ -84,6 +87,7 @@ impl Preferences {
                 ("MININT", _) => preferences.min_int = value,
                 ("MAXINT", _) => preferences.max_int = value,
                 ("SHOW_EVENTB_ANY_VALUES", _) => preferences.shows_any_values = value == 1,
+                ("SAT", _) => preferences.prefers_sat = value == 1,
                 ("SYMBOLIC", _) => preferences.is_symbolic = value == 1,
                 _ => preferences.set_size = value as usize,
             }

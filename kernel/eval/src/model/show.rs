@@ -7,7 +7,6 @@ use skep_syntax::{Notation, Op};
 use skep_value::{Form, Set, Side, Value};
 
 use crate::Model;
-use crate::compile::arrow_of;
 
 /// Longer runs of integers are printed as intervals.
 const LONGEST_LISTED_RUN: u64 = 100;
@@ -178,7 +177,7 @@ impl Printer<'_> {
             }
             Form::Product(a, b) => self.infix((a, left), Op::Product, (b, right)),
             Form::Relations(a, arrow, b) => {
-                let op = Op::ALL.iter().copied().find(|&op| arrow_of(op) == Some(*arrow));
+                let op = arrow.operator();
                 self.infix((a, left), op.unwrap_or(Op::Relations), (b, right))
             }
             Form::Records(sets) => {

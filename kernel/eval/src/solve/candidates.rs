@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 use skep_model::{Formula, Head, Type, Variable, VariableId};
 use skep_syntax::{Binder, Op};
+use skep_value::Arrow;
 
 use super::normalise::{converse, split};
-use crate::compile::{Compiler, Place, arrow_of};
+use crate::compile::{Compiler, Place};
 
 pub(super) type Unknowns = IndexMap<VariableId, Variable, rustc_hash::FxBuildHasher>;
 
@@ -23,8 +24,14 @@ fn set_operation(op: Op, operands: impl Into<Vec<Formula>>, element: &Type) -> F
     Formula::operation(op, operands.into(), Type::set(element.clone()))
 }
 
+/// Whether a hint solves a predicate on its own, which pays only where the plain sources are large.
+pub(super) fn solves_apart(hint: &Formula) -> bool {
+    hint.any(&mut |part| matches!(part.head, Head::Bind(Binder::Collect, _)))
+}
+
 fn is_sequence_space(op: Op) -> bool {
-    arrow_of(op).is_some() || matches!(op, Op::Seq | Op::Seq1 | Op::InjectiveSeq | Op::InjectiveSeq1 | Op::Permutations)
+    Arrow::of(op).is_some()
+        || matches!(op, Op::Seq | Op::Seq1 | Op::InjectiveSeq | Op::InjectiveSeq1 | Op::Permutations)
 }
 
 impl Target<'_> {
@@ -244,7 +251,7 @@ impl Target<'_> {
             conjuncts.iter().filter_map(|conjunct| self.exact_set(conjunct)).find_map(|set| match set.shape()? {
                 (Op::Seq | Op::Seq1, [to]) => Some((Op::PartialFunctions, None, to.clone())),
                 (Op::InjectiveSeq | Op::InjectiveSeq1, [to]) => Some((Op::PartialInjections, None, to.clone())),
-                (op, [from, to]) if arrow_of(op).is_some() => Some((op, Some(from.clone()), to.clone())),
+                (op, [from, to]) if Arrow::of(op).is_some() => Some((op, Some(from.clone()), to.clone())),
                 _ => None,
             });
         let anything = |ty| universe(ty, &self.variable.formula());
@@ -262,10 +269,10 @@ impl Target<'_> {
         if domain.is_none() && range.is_none() {
             return None;
         }
-        let mut arrow = arrow_of(op)?;
+        let mut arrow = Arrow::of(op)?;
         arrow.total = domain.as_ref().map_or(arrow.total, |(op, _)| *op == Op::Equal);
         arrow.surjective &= range.is_none();
-        let op = Op::ALL.iter().copied().find(|&op| arrow_of(op) == Some(arrow))?;
+        let op = arrow.operator()?;
         Some(self.set(op, [domain.map(|(_, set)| set).or(from)?, range.map_or(to, |(_, set)| set)]))
     }
 
@@ -350,7 +357,7 @@ impl Compiler<'_> {
             Some((Op::Intersection, _)) => size(0).min(size(1)),
             Some((Op::Difference, _)) => size(0),
             Some((Op::Image, [_, from])) if from.op() == Some(Op::SetOf) => 2.0,
-            Some((op, _)) if let Some(arrow) = arrow_of(op) => {
+            Some((op, _)) if let Some(arrow) = Arrow::of(op) => {
                 if arrow.functional {
                     (size(1) + 1.0).powf(size(0))
                 } else {

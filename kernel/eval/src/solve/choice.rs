@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use skep_syntax::Span;
-use skep_value::control::tick;
 use skep_value::{Fault, Result, Set, Value, Window, ones};
 
 use super::bounds::Bounds;
@@ -35,8 +34,8 @@ pub(super) struct Choice {
 
 /// The smallest source so far, and the other sets that a value must be in.
 #[derive(Default)]
-struct Domain {
-    source: Option<Set>,
+pub(super) struct Domain {
+    pub source: Option<Set>,
     filters: Vec<Set>,
 }
 
@@ -46,7 +45,7 @@ impl Domain {
     }
 
     #[inline]
-    fn narrow(&mut self, set: Set, is_required: bool) -> Result<()> {
+    pub fn narrow(&mut self, set: Set, is_required: bool) -> Result<()> {
         self.source = Some(match self.source.take() {
             None => set,
             Some(source) if source.bounds().is_some() && set.bounds().is_some() => source.intersection(&set)?,
@@ -66,7 +65,7 @@ impl Domain {
         Ok(())
     }
 
-    fn consult(&mut self, hints: &[Operand], frame: &mut Frame) -> Result<()> {
+    pub fn consult(&mut self, hints: &[Operand], frame: &mut Frame) -> Result<()> {
         for hint in hints {
             match hint.value(frame).and_then(Value::into_set) {
                 Ok(set) if set.estimate().is_finite() || !matches!(set.form(), Some(skep_value::Form::Rule(_))) => {
@@ -109,7 +108,9 @@ impl Choice {
         let Domain { source, mut filters } = domain;
         let source = source.unwrap_or(Set::EMPTY);
         if let Some(bits) = source.as_bits().filter(|_| filters.is_empty()) {
-            tick()?;
+            if search.pace(frame, &pending)? == Flow::Stop {
+                return Ok(Flow::Stop);
+            }
             for bit in ones(bits) {
                 frame.set_word(self.slot, bit as i64);
                 if search.resume(next, frame, pending.clone())? == Flow::Stop {
@@ -132,8 +133,10 @@ impl Choice {
                 Err(fault) => return search.gap(fault.at(self.span)),
             },
         };
-        let mut try_value = |value: Value, frame: &mut Frame| {
-            tick()?;
+        // The builder of points also calls this without a value, just to keep pace.
+        let mut try_value = |value: Option<Value>, frame: &mut Frame| {
+            let flow = search.pace(frame, &pending)?;
+            let Some(value) = value.filter(|_| flow == Flow::Continue) else { return Ok(flow) };
             let mut pending = pending.clone();
             for filter in &filters {
                 match filter.contains(&value) {
@@ -153,9 +156,15 @@ impl Choice {
         }
         match source.elements() {
             Ok(values) => values
-                .map(|value| try_value(value, frame))
+                .map(|value| try_value(Some(value), frame))
                 .find(|flow| *flow != Ok(Flow::Continue))
                 .unwrap_or(Ok(Flow::Continue)),
+            Err(fault)
+                if fault.is_cut()
+                    && let Some(flow) = search.give_turn(frame, true)? =>
+            {
+                Ok(flow)
+            }
             Err(fault) => search.gap(fault.at(self.span)),
         }
     }
@@ -170,6 +179,12 @@ impl Choice {
         if let Some(bounds) = self.bounds.as_ref().filter(|_| domain.estimate() > SMALL) {
             let range = bounds.range(domain.source.as_ref().and_then(Set::bounds), frame)?;
             domain.narrow(range, false)?;
+        }
+        if let (Some(points), Some(space)) = (&self.points, &domain.source)
+            && space.estimate() > Set::MAX_ELEMENTS as f64
+        {
+            let only = points.determined(space, frame).or_else(|fault| fault.recoverable().map(|_| None))?;
+            only.into_iter().try_for_each(|function| domain.narrow(Set::singleton(function.into()), false))?;
         }
         if domain.estimate() > Set::MAX_ELEMENTS as f64 {
             domain.consult(&self.guesses, frame)?;

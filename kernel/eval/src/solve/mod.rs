@@ -3,15 +3,19 @@
 mod bounds;
 mod candidates;
 mod choice;
+mod equations;
 mod normalise;
 mod plan;
 mod points;
+mod rival;
 mod table;
 
+use skep_value::control::tick;
 use skep_value::{Fault, Result, Value};
 
 use choice::Choice;
 pub(crate) use normalise::converse;
+use rival::{Race, Rival};
 pub(crate) use table::Table;
 
 use crate::compile::{Operand, Word, weightier};
@@ -20,6 +24,7 @@ use crate::frame::{Code, Flow, Frame, Gaps, Next};
 pub(crate) struct Solver {
     steps: Vec<Step>,
     may_repeat: bool,
+    rival: Option<Box<Rival>>,
 }
 
 enum Step {
@@ -45,18 +50,25 @@ struct Search<'a> {
     mode: Mode,
     found: Next<'a>,
     gaps: Gaps,
+    race: Option<Race<'a>>,
 }
 
 impl Solver {
     /// Calls `found` for each solution until it says stop. Fails only when interrupted.
     #[inline]
     pub fn solve(&self, frame: &mut Frame, mode: Mode, found: Next) -> Result<Gaps> {
-        let mut search = Search { steps: &self.steps, mode, found, gaps: Gaps::default() };
+        let mut search = Search {
+            steps: &self.steps,
+            mode,
+            found,
+            gaps: Gaps::default(),
+            race: self.rival.as_deref().map(Race::new),
+        };
         search.resume(0, frame, None)?;
         Ok(search.gaps)
     }
 
-    /// Whether one solution can be found twice, through different witnesses.
+    /// Whether one solution can be found twice: through different witnesses, or by both methods.
     pub fn may_repeat(&self) -> bool {
         self.may_repeat
     }
@@ -67,6 +79,23 @@ impl Search<'_> {
     fn gap(&mut self, fault: Fault) -> Result<Flow> {
         self.gaps.add(fault)?;
         Ok(if self.mode == Mode::Exact { Flow::Stop } else { Flow::Continue })
+    }
+
+    /// Counts a step of the enumeration, and gives the rival its turn when that is due.
+    #[inline]
+    fn pace(&mut self, frame: &mut Frame, pending: &Option<Fault>) -> Result<Flow> {
+        tick()?;
+        let is_due = self.race.as_ref().is_some_and(Race::is_due) && pending.is_none();
+        if is_due { Ok(self.give_turn(frame, false)?.unwrap_or(Flow::Continue)) } else { Ok(Flow::Continue) }
+    }
+
+    /// `None` if there is no rival that can take the turn.
+    #[cold]
+    fn give_turn(&mut self, frame: &mut Frame, alone: bool) -> Result<Option<Flow>> {
+        let Some(mut race) = self.race.take() else { return Ok(None) };
+        let flow = race.turn(self, frame, alone)?;
+        self.race = flow.map(|_| race);
+        Ok(flow)
     }
 
     /// A fault stays `pending` until the end, because a later conjunct may still be false.
@@ -102,7 +131,11 @@ impl Search<'_> {
             pending = Some(weightier(pending, fault.recoverable()?));
         }
         match pending {
-            None => (self.found)(frame).or_else(|fault| self.gap(fault)),
+            None => {
+                let flow = (self.found)(frame).or_else(|fault| self.gap(fault));
+                self.race.iter_mut().for_each(Race::postpone);
+                flow
+            }
             Some(fault) => self.gap(fault),
         }
     }

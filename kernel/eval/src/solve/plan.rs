@@ -7,14 +7,17 @@ use rustc_hash::FxHashMap;
 use skep_model::{Formula, Head, Type, Variable, VariableId};
 use skep_syntax::{Binder, Op};
 
-use super::candidates::{TYPICAL, Target, Unknowns};
+use super::candidates::{TYPICAL, Target, Unknowns, solves_apart};
 use super::choice::Choice;
 use super::normalise::split;
+use super::rival::Rival;
 use super::{Solver, Step};
 use crate::compile::{Compiler, Operand, is_word};
 
 /// With no cheaper variable than this, the witnesses of an existential conjunct are enumerated instead.
 const LIFTING_COST: f64 = 4096.0;
+/// A space with more combinations than this gets a SAT solver as a rival.
+const RIVAL_SPACE: f64 = 1e6;
 /// Stands for "infinite", so that such variables can still be ranked.
 const UNBOUNDED: f64 = 1e300;
 
@@ -36,6 +39,7 @@ struct Planner {
     costs: FxHashMap<VariableId, f64>,
     steps: Vec<Step>,
     may_repeat: bool,
+    rival: Option<Box<Rival>>,
 }
 
 impl Compiler<'_> {
@@ -49,14 +53,19 @@ impl Compiler<'_> {
         let mut planner = Planner::default();
         planner.add(variables, conjuncts);
         while planner.advance(self) {}
-        self.has_lifted |= planner.may_repeat;
+        if let Some(rival) = &mut planner.rival {
+            rival.slots = rival.unknowns.keys().map(|&id| self.slot(id)).collect();
+            planner.may_repeat = true;
+        }
+        self.may_repeat |= planner.may_repeat;
         let body = body(self);
         for step in planner.steps.iter_mut().rev() {
             if let Step::Choose(choice) = step {
                 choice.caches.extend(self.close_loop());
+                planner.rival.iter_mut().for_each(|rival| rival.caches.extend(&choice.caches));
             }
         }
-        (Solver { steps: planner.steps, may_repeat: planner.may_repeat }, body)
+        (Solver { steps: planner.steps, may_repeat: planner.may_repeat, rival: planner.rival }, body)
     }
 }
 
@@ -121,12 +130,43 @@ impl Planner {
             self.bind_by_equality(index, compiler);
         } else if let Some((variable, cost)) = self.cheapest(compiler) {
             if cost < LIFTING_COST || !(self.bind_recursively(compiler) || self.lift()) {
+                if !self.steps.iter().any(|step| matches!(step, Step::Choose(_))) {
+                    self.rival = self.rival(compiler);
+                }
                 self.choose(&variable, compiler);
             }
         } else {
             return false;
         }
         true
+    }
+
+    fn rival(&self, compiler: &mut Compiler) -> Option<Box<Rival>> {
+        // A set's size is the exponent of a guess, so only its type can be trusted.
+        let size = |it: &Variable| {
+            if it.ty.element().is_some() { compiler.model.universe(&it.ty).estimate() } else { self.costs[&it.id] }
+        };
+        let space: f64 = self.unknowns.values().map(size).product();
+        let is_test =
+            |conjunct: &Formula| !self.unknowns.values().any(|it| self.target(it).exact_set(conjunct).is_some());
+        let is_combinatorial = self.unknowns.len() > 2 || self.unknowns.values().any(|it| it.ty.element().is_some());
+        let pending = || self.conjuncts.iter().flatten().map(|conjunct| &conjunct.formula);
+        let is_wanted = space >= RIVAL_SPACE && is_combinatorial || compiler.model.preferences().prefers_sat;
+        if !is_wanted || compiler.model.is_plain() || !pending().any(is_test) {
+            return None;
+        }
+        let (conjuncts, mut given): (Vec<_>, _) = (pending().cloned().collect(), indexmap::IndexMap::new());
+        let mut is_unfit = |part: &Formula| {
+            if let Some(id) =
+                part.variable().filter(|id| compiler.place(*id).is_some() && !self.unknowns.contains_key(id))
+            {
+                given.entry(id).or_insert_with(|| compiler.operand(part));
+            }
+            compiler.table_of(part).is_some()
+        };
+        (!conjuncts.iter().any(|conjunct| conjunct.any(&mut is_unfit))).then_some(())?;
+        let (model, unknowns, given) = (compiler.model.clone(), self.unknowns.clone(), given.into_iter().collect());
+        Some(Box::new(Rival { model, unknowns, conjuncts, given, slots: Vec::new(), caches: Vec::new() }))
     }
 
     fn bind_by_equality(&mut self, index: usize, compiler: &mut Compiler) -> Option<()> {
@@ -254,9 +294,8 @@ impl Planner {
         let universe = compiler.model.universe(&variable.ty);
         let smallest =
             |sets: &[Formula]| sets.iter().map(|set| compiler.estimate(set)).fold(universe.estimate(), f64::min);
-        // Solving a part on its own pays only where the plain sources are large.
         let is_small = smallest(&sets) <= LIFTING_COST;
-        hints.retain(|hint| !is_small || !hint.any(&mut |part| matches!(part.head, Head::Bind(Binder::Collect, _))));
+        hints.retain(|hint| !is_small || !solves_apart(hint));
         let guesses: Vec<_> =
             formulas.iter().filter(|_| !is_small).filter_map(|conjunct| target.guess(conjunct)).collect();
         let [sets, hints, guesses] =

@@ -9,6 +9,7 @@ use skep_syntax::{Binder, Op};
 use skep_value::control::tick;
 use skep_value::{Arrow, Form, Result, Set, Value};
 
+use super::equations::Equation;
 use super::normalise::converse;
 use super::table::{Pick, Table, reads_pointwise};
 use super::{Mode, Solver};
@@ -18,10 +19,10 @@ use crate::frame::{Code, Flow, Frame};
 /// A smaller space is quicker to enumerate and test.
 const SMALL_SPACE: f64 = 64.0;
 /// The most instances, and the most options over all points, that are held in memory.
-const MAX_ENTRIES: usize = 1 << 22;
+pub(super) const MAX_ENTRIES: usize = 1 << 22;
 
 pub(super) struct Points {
-    table: usize,
+    pub table: usize,
     /// Holds the keys while the constraints are split.
     keys_slot: usize,
     constraints: Vec<Constraint>,
@@ -29,11 +30,15 @@ pub(super) struct Points {
     sizes: Vec<(Op, Word)>,
 }
 
-struct Constraint {
+pub(super) struct Constraint {
     instances: Solver,
     slots: Vec<usize>,
     test: Code<bool>,
+    pub equation: Option<Equation>,
 }
+
+/// A constraint with values for its quantified names.
+pub(super) type Instance<'a> = (&'a Constraint, Vec<Value>);
 
 impl Compiler<'_> {
     /// `conjuncts` are those whose only variable without a value is this one.
@@ -138,6 +143,7 @@ impl Splitter<'_, '_> {
                 instances,
                 slots: ids(bound).map(|id| compiler.slot(id)).collect(),
                 test: compiler.predicate(test),
+                equation: compiler.equation(self.variable.id, test),
             }
         }));
     }
@@ -154,7 +160,7 @@ struct Builder<'a> {
     points: &'a Points,
     arrow: Arrow,
     keys: Vec<Value>,
-    instances: Vec<(&'a Constraint, Vec<Value>)>,
+    instances: Vec<Instance<'a>>,
     /// For each point, its options and how many of the first are live.
     options: Vec<(Vec<Pick>, usize)>,
     watchers: Vec<Vec<usize>>,
@@ -170,25 +176,51 @@ impl Points {
         &self,
         space: &Set,
         frame: &mut Frame,
-        found: &mut dyn FnMut(Value, &mut Frame) -> Result<Flow>,
+        found: &mut dyn FnMut(Option<Value>, &mut Frame) -> Result<Flow>,
     ) -> Result<Option<Flow>> {
         let (mut builder, table) = match self.prepare(space, frame) {
             Ok(Some(prepared)) => prepared,
             Ok(None) => return Ok(None),
             Err(fault) => return fault.recoverable().map(|_| None),
         };
+        self.install(table, frame);
+        let mut found = |set: Option<Set>, frame: &mut Frame| match set.map(Value::Set) {
+            Some(set) if demands_more(space) && !space.contains(&set)? => found(None, frame),
+            set => found(set, frame),
+        };
+        builder.start(frame, &mut found).map(Some)
+    }
+
+    pub fn install(&self, table: Table, frame: &mut Frame) {
         if frame.tables.len() <= self.table {
             frame.tables.resize_with(self.table + 1, Table::default);
         }
         frame.tables[self.table] = table;
-        let mut found = |set: Set, frame: &mut Frame| {
-            if demands_more(space) && !space.contains(&set.clone().into())? {
-                Ok(Flow::Continue)
-            } else {
-                found(set.into(), frame)
-            }
-        };
-        builder.start(frame, &mut found).map(Some)
+    }
+
+    /// `elements` holds every element that the variable can have.
+    pub fn instances(
+        &self,
+        elements: Set,
+        frame: &mut Frame,
+        is_wanted: fn(&Constraint) -> bool,
+    ) -> Result<Vec<Instance<'_>>> {
+        frame.slots[self.keys_slot] = elements.into();
+        let mut instances = Vec::new();
+        for constraint in self.constraints.iter().filter(|constraint| is_wanted(constraint)) {
+            constraint.instances.solve(frame, Mode::Windowed, &mut |frame| {
+                instances.push((constraint, constraint.slots.iter().map(|&slot| frame.slots[slot].clone()).collect()));
+                Ok(if instances.len() < MAX_ENTRIES { Flow::Continue } else { Flow::Stop })
+            })?;
+        }
+        Ok(instances)
+    }
+
+    /// Readies the frame for evaluating an instance.
+    #[inline]
+    pub fn enter(&self, (constraint, values): &Instance, frame: &mut Frame) {
+        constraint.slots.iter().zip(values).for_each(|(&slot, value)| frame.slots[slot] = value.clone());
+        frame.tables[self.table].blocked = None;
     }
 
     fn prepare(&self, space: &Set, frame: &mut Frame) -> Result<Option<(Builder<'_>, Table)>> {
@@ -206,14 +238,7 @@ impl Points {
             return Ok(None);
         }
         let (keys, values) = (keys.expanded()?.into_owned(), to.map(Set::to_vec).transpose()?);
-        frame.slots[self.keys_slot] = to.map_or(Ok(keys.clone()), |to| keys.product(to))?.into();
-        let mut instances = Vec::new();
-        for constraint in &self.constraints {
-            constraint.instances.solve(frame, Mode::Windowed, &mut |frame| {
-                instances.push((constraint, constraint.slots.iter().map(|&slot| frame.slots[slot].clone()).collect()));
-                Ok(if instances.len() < MAX_ENTRIES { Flow::Continue } else { Flow::Stop })
-            })?;
-        }
+        let instances = self.instances(to.map_or(Ok(keys.clone()), |to| keys.product(to))?, frame, |_| true)?;
         let mut sizes = 0..=i64::MAX;
         for (op, bound) in &self.sizes {
             let (bound, (low, high)) = (bound.value(frame)?.as_word()?, sizes.clone().into_inner());
@@ -257,7 +282,7 @@ fn demands_more(space: &Set) -> bool {
     )
 }
 
-type Found<'a> = &'a mut dyn FnMut(Set, &mut Frame) -> Result<Flow>;
+type Found<'a> = &'a mut dyn FnMut(Option<Set>, &mut Frame) -> Result<Flow>;
 
 impl Builder<'_> {
     fn table<'f>(&self, frame: &'f mut Frame) -> &'f mut Table {
@@ -276,10 +301,8 @@ impl Builder<'_> {
     /// Whether the instance is false, and otherwise the open point that it waits for.
     fn evaluate(&self, instance: usize, frame: &mut Frame) -> Result<(bool, Option<usize>)> {
         tick()?;
-        let (constraint, values) = &self.instances[instance];
-        constraint.slots.iter().zip(values).for_each(|(&slot, value)| frame.slots[slot] = value.clone());
-        self.table(frame).blocked = None;
-        match (constraint.test)(frame) {
+        self.points.enter(&self.instances[instance], frame);
+        match (self.instances[instance].0.test)(frame) {
             Ok(holds) => Ok((!holds, None)),
             Err(fault) => fault.recoverable().map(|_| (false, self.table(frame).blocked)),
         }
@@ -323,6 +346,9 @@ impl Builder<'_> {
     /// Decides the open point with the fewest options, in every way.
     fn extend(&mut self, frame: &mut Frame, found: Found) -> Result<Flow> {
         skep_value::control::spend(self.keys.len() / 8 + 1)?;
+        if found(None, frame)? == Flow::Stop {
+            return Ok(Flow::Stop);
+        }
         let picks = &self.table(frame).picks;
         let open = || (0..picks.len()).filter(|&point| picks[point] == Pick::Open);
         let (present, left) = (self.uses.iter().sum::<usize>() as i64, open().count());
@@ -336,7 +362,7 @@ impl Builder<'_> {
             return Ok(Flow::Continue);
         }
         let Some(point) = open().min_by_key(|&point| self.options[point].1) else {
-            return found(self.finished(frame), frame);
+            return found(Some(self.finished(frame)), frame);
         };
         let mut options = self.options[point].0[..self.options[point].1].to_vec();
         options.sort_by_key(|pick| if let Pick::Present(index) = pick { Some(*index) } else { None });

@@ -1,7 +1,7 @@
 //! What a search finds, and the trace that leads there.
 
 use itertools::Itertools;
-use skep_eval::{Action, Flow, Layout, Model, conflict};
+use skep_eval::{Action, Layout, Model, conflict};
 use skep_model::{Formula, OperationId};
 use skep_syntax::{Notation, Span};
 use skep_value::{Fault, FaultKind, Result};
@@ -133,50 +133,5 @@ impl Space {
             }
         };
         Ok(Finding { trace: self.trace(id)?, ..finding })
-    }
-
-    /// Only parents are stored, so each step is found again by running the routines.
-    fn trace(&self, id: u32) -> Result<Vec<Step>> {
-        let (system, model) = (&self.system, self.system.layout.model());
-        let mut path = std::iter::successors(Some(id), |&id| self.parent(id)).collect_vec();
-        path.reverse();
-        let mut source = system.unpack(self.store.get(path[0]));
-        let set_up = Step {
-            action: Action::SetUp,
-            arguments: source.constants().to_vec(),
-            outputs: Vec::new(),
-            target: source.clone(),
-        };
-        let mut steps = Vec::from_iter(self.follows_set_up.then_some(set_up));
-        for (&from, &to) in path.iter().tuple_windows() {
-            let (from, to) = (self.store.get(from), self.store.get(to));
-            let operations = model
-                .machine()
-                .operation_ids()
-                .zip(&system.operations)
-                .map(|(id, it)| (Action::Operation(id), &it.routine));
-            let routines = if source.stage() == Stage::Initialised {
-                operations.collect()
-            } else {
-                vec![(Action::Initialise, &system.initialisation)]
-            };
-            let (mut frame, wanted, mut found) = (system.frame(from), system.frame(to).slots, None);
-            for (action, routine) in routines {
-                routine.run(&mut frame, |frame| {
-                    if frame.slots.starts_with(&wanted) {
-                        found =
-                            Some(Step::read(model, action, routine, frame, &source, &wanted[system.first_variable..]));
-                    }
-                    Ok(if found.is_some() { Flow::Stop } else { Flow::Continue })
-                })?;
-                if found.is_some() {
-                    break;
-                }
-            }
-            let step = found.expect("a stored state is a successor of its parent");
-            source = step.target.clone();
-            steps.push(step);
-        }
-        Ok(steps)
     }
 }

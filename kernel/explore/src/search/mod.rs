@@ -8,14 +8,16 @@ mod frontier;
 mod memo;
 mod packing;
 mod store;
+mod symmetry;
 mod system;
+mod trace;
 mod worker;
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use skep_eval::{Action, Flow, Frame, Gaps, Layout, Model};
 use skep_model::Formula;
 use skep_syntax::DEEP_STACK;
@@ -28,6 +30,7 @@ use frontier::Frontier;
 pub use frontier::Order;
 use packing::overflow;
 use store::{Store, hash};
+use symmetry::Symmetry;
 use system::System;
 use worker::{Harvest, Worker};
 
@@ -50,6 +53,8 @@ pub struct Checks {
     pub goal: Option<Formula>,
     /// Goes on past findings, through violating states too.
     pub all: bool,
+    /// Merges the states that differ only by a renaming of deferred sets. Constants states always merge.
+    pub symmetry: bool,
     pub max_states: Option<usize>,
     /// States with a longer trace than this are stored, but neither checked nor expanded.
     pub max_depth: Option<usize>,
@@ -60,6 +65,10 @@ pub struct Checks {
 }
 
 impl Checks {
+    fn formulas(&self) -> Vec<&Formula> {
+        self.goal.iter().collect()
+    }
+
     fn state_limit(&self) -> usize {
         self.max_states.unwrap_or(usize::MAX).min(Store::CAPACITY)
     }
@@ -73,6 +82,7 @@ impl Checks {
             assertions: true,
             goal: model.machine().goal.clone(),
             all: false,
+            symmetry: false,
             max_states: None,
             max_depth: None,
             threads,
@@ -248,7 +258,7 @@ impl Search {
         let origins = if follows_set_up { self.constants()? } else { vec![self.checks.start.clone()] };
         // A given start may lie outside the ranges that the invariant states.
         let tight = !self.model.is_plain() && self.checks.start.stage() != Stage::Initialised;
-        let system = System::new(&self.model, System::common_constants(&origins, &self.model), &self.checks, tight);
+        let system = System::new(&self.model, System::common_constants(&origins, &self.model), &self.checks, tight)?;
         let mut space = Space::new(system, &self.checks, follows_set_up);
         for origin in &origins {
             tick()?;
@@ -263,17 +273,29 @@ impl Search {
     }
 
     fn constants(&mut self) -> Result<Vec<State>> {
-        let mut origins = IndexSet::<_, rustc_hash::FxBuildHasher>::default();
+        let mut origins = IndexMap::<_, _, rustc_hash::FxBuildHasher>::default();
         let routine = Layout::open(&self.model).routine(Action::SetUp, &[]);
+        let symmetry =
+            if self.model.is_plain() { None } else { Symmetry::new(&self.model, &self.checks.formulas(), &[])? };
         let gaps = routine.run(&mut Frame::default(), |frame| {
-            origins
-                .insert(State::with_constants(routine.label.iter().map(|&slot| frame.slots[slot].clone()).collect()));
+            let values = || routine.label.iter().map(|&slot| &frame.slots[slot]);
+            let origin = State::with_constants(values().cloned().collect());
+            let class = match &symmetry {
+                Some(symmetry) => {
+                    let typed = Vec::from_iter(
+                        values().zip(self.model.machine().constants.iter().map(|constant| &constant.ty)),
+                    );
+                    State::with_constants(symmetry.representative(&typed)?.0)
+                }
+                None => origin.clone(),
+            };
+            origins.entry(class).or_insert(origin);
             if origins.len() < self.checks.state_limit() { Ok(Flow::Continue) } else { Err(limit_reached("states")) }
         });
         self.outcome.progress =
             Progress { states: 1 + origins.len(), transitions: origins.len() as u64, ..Progress::default() };
         self.note_set_up(gaps?, origins.is_empty());
-        Ok(origins.into_iter().collect())
+        Ok(origins.into_values().collect())
     }
 
     fn note_set_up(&mut self, gaps: Gaps, is_barren: bool) {
@@ -299,7 +321,7 @@ impl Walk {
     /// Moves the states to a packing that holds any value. They keep their numbers.
     fn widen(&mut self) -> Result<()> {
         let old = &self.space;
-        let system = System::new(old.system.layout.model(), old.system.fixed.clone(), &old.checks, false);
+        let system = System::new(old.system.layout.model(), old.system.fixed.clone(), &old.checks, false)?;
         let mut space = Space::new(system, &old.checks, old.follows_set_up);
         for (id, &parent) in (0..).zip(&old.parents) {
             tick()?;

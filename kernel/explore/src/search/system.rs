@@ -1,13 +1,16 @@
 //! The model as a search sees it: compiled for its constants, and with everything read and written as packed bits.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use skep_eval::{Action, Condition, Frame, Layout, Model, Routine};
 use skep_model::Formula;
 use skep_value::{Result, Value};
 
 use super::packing::{Bits, INITIALISED, Packing};
+use super::symmetry::{Renaming, Symmetry};
 use super::{Checks, FindingKind};
-use crate::State;
+use crate::{Stage, State};
 
 pub(super) struct System {
     pub layout: Layout,
@@ -20,6 +23,8 @@ pub(super) struct System {
     pub operations: Vec<Transition>,
     pub properties: Vec<Property>,
     pub scope: Option<Property>,
+    /// Set if symmetric states are to be merged.
+    pub symmetry: Option<Symmetry>,
 }
 
 pub(super) struct Transition {
@@ -46,7 +51,7 @@ impl System {
         (0..model.machine().constants.len()).map(shared).collect()
     }
 
-    pub fn new(model: &Model, fixed: Vec<Option<Value>>, checks: &Checks, tight: bool) -> Self {
+    pub fn new(model: &Model, fixed: Vec<Option<Value>>, checks: &Checks, tight: bool) -> Result<Self> {
         let machine = model.machine();
         let layout = Layout::new(model, |index| fixed[index].clone());
         let (packing, count) = (Packing::new(&layout, tight), layout.slots().len());
@@ -88,7 +93,13 @@ impl System {
             assertions.map(|it| property(FindingKind::Assertion, it)),
             checks.goal.iter().map(|it| property(FindingKind::Goal, it)),
         );
-        System {
+        let known =
+            fixed.iter().zip(&machine.constants).filter_map(|(value, constant)| Some((value.as_ref()?, &constant.ty)));
+        // A trace must begin in the very state that was asked for.
+        let is_reduced = checks.symmetry && checks.start.stage() == Stage::Root;
+        let symmetry = if is_reduced { Symmetry::new(model, &checks.formulas(), &known.collect_vec())? } else { None };
+        Ok(System {
+            symmetry,
             first_variable: count - machine.variables.len(),
             initialisation: layout.routine(Action::Initialise, &[]),
             operations: machine.operation_ids().map(transition).collect(),
@@ -97,7 +108,14 @@ impl System {
             layout,
             packing,
             fixed,
-        }
+        })
+    }
+
+    /// The state vector that is stored for this one, and the renaming that leads there.
+    pub fn representative<'a>(&self, slots: &'a [Value]) -> Result<(Cow<'a, [Value]>, Option<Renaming>)> {
+        let Some(symmetry) = &self.symmetry else { return Ok((slots.into(), None)) };
+        let typed = slots.iter().zip(self.layout.slots().iter().map(|slot| &slot.ty)).collect_vec();
+        symmetry.representative(&typed).map(|(values, renaming)| (values.into(), Some(renaming)))
     }
 
     fn open_constants<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Value> {
@@ -106,7 +124,7 @@ impl System {
 
     pub fn pack(&self, state: &State) -> Result<Vec<u64>> {
         let mut words = vec![0; self.packing.width()];
-        words[0] = if state.stage() == crate::Stage::Initialised { INITIALISED } else { 0 };
+        words[0] = if state.stage() == Stage::Initialised { INITIALISED } else { 0 };
         let mut values = self.open_constants(state).chain(state.variables()).enumerate();
         values.try_for_each(|(slot, value)| self.packing.put(slot, value, &mut words)).map(|()| words)
     }

@@ -172,6 +172,17 @@ impl Worker {
         if tally.transitions == 0 && tally.is_certain && space.checks.deadlock {
             harvest.find(FindingKind::Deadlock, || Cause::Deadlock);
         }
+        if system.symmetry.is_some() {
+            for successor in harvest.successors[start..].chunks_exact_mut(system.packing.width()) {
+                let slots = system.frame(successor).slots;
+                system
+                    .representative(&slots)?
+                    .0
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(slot, value)| system.packing.put(slot, value, successor))?;
+            }
+        }
         if let Some(scope) = &system.scope {
             self.keep_in_scope(system, scope, start, harvest)?;
         }

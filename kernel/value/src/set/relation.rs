@@ -76,6 +76,7 @@ impl Set {
             Repr::Matrix(_) => self
                 .apply_to_word(argument.as_bit().map_or(-1, |bit| bit as i64))
                 .map(|word| Cow::Owned(Value::Int(word))),
+            Repr::Symbolic(_) if let Some(listed) = self.known_expansion() => listed.apply(argument)?,
             Repr::Symbolic(_)
                 if let Some(Form::Rule(closure)) = self.form()
                     && closure.rule.is_function() =>

@@ -2,6 +2,7 @@
 
 use dashu_int::IBig;
 use itertools::Itertools;
+use skep_syntax::Op;
 
 use super::{Elements, Form, Repr, Set, all, too_large};
 use crate::control::tick;
@@ -18,6 +19,30 @@ pub struct Arrow {
 }
 
 impl Arrow {
+    pub fn of(op: Op) -> Option<Arrow> {
+        let demands = match op {
+            Op::Relations => "",
+            Op::TotalRelations => "t",
+            Op::SurjectiveRelations => "s",
+            Op::TotalSurjectiveRelations => "ts",
+            Op::PartialFunctions => "f",
+            Op::TotalFunctions => "ft",
+            Op::PartialInjections => "fi",
+            Op::TotalInjections => "fti",
+            Op::PartialSurjections => "fs",
+            Op::TotalSurjections => "fts",
+            Op::PartialBijections => "fis",
+            Op::TotalBijections => "ftis",
+            _ => return None,
+        };
+        let [functional, total, injective, surjective] = ['f', 't', 'i', 's'].map(|letter| demands.contains(letter));
+        Some(Arrow { functional, total, injective, surjective })
+    }
+
+    pub fn operator(self) -> Option<Op> {
+        Op::ALL.iter().copied().find(|&op| Arrow::of(op) == Some(self))
+    }
+
     pub(super) fn implies(self, other: Arrow) -> bool {
         (self.functional || !other.functional)
             && (self.total || !other.total)

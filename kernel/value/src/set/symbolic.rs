@@ -146,6 +146,12 @@ impl Set {
         if let Repr::Symbolic(symbolic) = &self.0 { Some(&symbolic.form) } else { None }
     }
 
+    /// The listed form of a symbolic set, if something has asked for it before.
+    #[inline]
+    pub(super) fn known_expansion(&self) -> Option<&Set> {
+        if let Repr::Symbolic(symbolic) = &self.0 { symbolic.expansion.get()?.as_ref() } else { None }
+    }
+
     pub fn canonical(self) -> Result<Set> {
         if self.is_symbolic() && self.estimate() <= Set::MAX_CANONICAL { self.expansion() } else { Ok(self) }
     }
@@ -191,7 +197,11 @@ impl Set {
 
     /// Whether operators on this set must build a term, because it cannot be listed.
     pub(super) fn stays_symbolic(&self) -> bool {
-        self.is_symbolic() && !self.is_listable()
+        let is_table = || {
+            matches!(self.form(), Some(Form::Rule(closure)) if closure.rule.is_function())
+                && self.domain().is_ok_and(|domain| domain.is_listable())
+        };
+        self.is_symbolic() && !self.is_listable() && self.known_expansion().is_none() && !is_table()
     }
 
     pub(super) fn symbolic_contains(&self, value: &Value) -> Result<bool> {
