@@ -195,7 +195,7 @@ impl Worker {
         let (system, state) = (&space.system, space.store.get(id));
         let parent = space.parent(id).map(|parent| space.store.get(parent));
         let parent = parent.filter(|parent| parent[0] & INITIALISED != 0 && !space.is_plain);
-        let (mut is_broken, mut faults) = (false, Vec::new());
+        let (mut broken, mut faults) = (Vec::new(), Vec::new());
         for (index, property) in system.properties.iter().enumerate() {
             if parent.is_some_and(|parent| !property.reads.differ(parent, state)) {
                 continue;
@@ -214,12 +214,12 @@ impl Worker {
                 },
             };
             if holds == (property.kind == FindingKind::Goal) {
-                is_broken |= property.kind == FindingKind::Invariant;
+                broken.push(property.kind);
                 harvest.find(property.kind, || Cause::Property(index, None));
             }
         }
-        // A false conjunct of the invariant may be the guard of an undefined one.
-        for (index, fault) in faults.iter().filter(|(_, fault)| fault.is_cut() || !is_broken) {
+        // A false conjunct may be the guard of an undefined one.
+        for (index, fault) in faults.iter().filter(|(index, fault)| fault.is_cut() || !broken.contains(&system.properties[*index].kind)) {
             harvest.note(fault, |fault| Cause::Property(*index, Some(fault)));
         }
         Ok(())

@@ -1,0 +1,85 @@
+//! Times loading, solving, stepping and checking. Run it with `cargo bench -p skep-kernel`.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use itertools::Itertools;
+use skep_kernel::{Animator, Checks, Model, Search, Settings, Stage, State, Truth, load};
+
+fn model(text: &str) -> Model {
+    let files = HashMap::from([("Bench.mch".into(), text.to_owned())]);
+    load("Bench.mch".as_ref(), &files, &Settings::default()).unwrap_or_else(|report| panic!("{report}"))
+}
+
+/// Prints the best of three runs.
+fn time(name: &str, mut work: impl FnMut() -> String) {
+    let runs = (0..3).map(|_| (Instant::now(), work())).map(|(started, remark)| (started.elapsed(), remark));
+    let (elapsed, remark) = runs.min().unwrap_or_default();
+    println!("{name:32}{:10.1} ms  {remark}", elapsed.as_secs_f64() * 1e3);
+}
+
+fn first_state(animator: &Animator) -> State {
+    let mut state = animator.root();
+    while state.stage() != Stage::Initialised {
+        state = animator.steps(&state, animator.actions(&state)[0], 1).steps.remove(0).target;
+    }
+    state
+}
+
+/// Everything that the window needs before it is ready.
+fn open(text: &str) -> String {
+    let animator = Animator::new(&model(text));
+    let state = first_state(&animator);
+    assert!(animator.invariant(&state).iter().all(|truth| *truth == Truth::True));
+    let enabled = animator.actions(&state).into_iter().filter(|&action| !animator.steps(&state, action, 1).steps.is_empty());
+    format!("{} enabled", enabled.count())
+}
+
+/// The template once for each number below `count`, with that number for `#`.
+fn repeated(template: &str, count: usize, separator: &str) -> String {
+    (0..count).map(|number| template.replace('#', &number.to_string())).join(separator)
+}
+
+fn large_texts(scale: usize) {
+    let (variables, operations, properties) = (10_000 * scale, 2000 * scale, 12_000 * scale);
+    let state = |count| {
+        let [names, types, values] = [("v#", ", "), ("v# : 0..9", " & "), ("v# := 0", " || ")].map(|(each, between)| repeated(each, count, between));
+        format!("MACHINE Bench VARIABLES {names} INVARIANT {types} INITIALISATION {values}")
+    };
+    let text = format!("{} END", state(variables));
+    time(&format!("open {variables} variables"), || open(&text));
+    let bodies = repeated("op#(p) = PRE p : 1..9 & v1 + # > p THEN v2 := p END", operations, ";\n");
+    let text = format!("{} OPERATIONS {bodies} END", state(100));
+    time(&format!("open {operations} operations"), || open(&text));
+    let (names, facts) = (repeated("c#", properties / 2, ", "), repeated("c# : NAT & c# = # * 2", properties / 2, " & "));
+    let text = format!("MACHINE Bench SETS S CONSTANTS {names} PROPERTIES {facts} END");
+    time(&format!("open {properties} properties"), || open(&text));
+}
+
+fn main() {
+    large_texts(1);
+    large_texts(10);
+    let puzzles = [
+        ("40 queens", include_str!("models/Queens.mch")),
+        ("Sudoku", include_str!("models/Sudoku.mch")),
+        ("SEND + MORE = MONEY", include_str!("models/Money.mch")),
+    ];
+    for (name, text) in puzzles {
+        time(&format!("solve {name}"), || {
+            let animator = Animator::new(&model(text));
+            format!("{} solution", animator.steps(&animator.root(), skep_kernel::Action::SetUp, 1).steps.len())
+        });
+    }
+    let depot = model(include_str!("models/Depot.mch"));
+    time("100000 random steps", || {
+        let (animator, random) = (Animator::new(&depot), &mut fastrand::Rng::with_seed(0));
+        let states = std::iter::successors(Some(first_state(&animator)), |state| Some(animator.random_step(state, random)?.target));
+        format!("{} distinct states", states.take(100_000).unique().count())
+    });
+    for threads in [1, 2] {
+        time(&format!("check on {threads} of the cores"), || {
+            let outcome = Search::new(&depot, Checks { threads, ..Checks::of(&depot) }).run(|_| ());
+            format!("{:?}, {} states", outcome.verdict(), outcome.progress.states)
+        });
+    }
+}

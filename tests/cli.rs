@@ -1,0 +1,132 @@
+//! Runs the real program as a script would.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const COUNTER: &str = "MACHINE Counter // Zähler
+SETS USER
+VARIABLES n
+INVARIANT n : 0..2
+ASSERTIONS n /= 2
+INITIALISATION n := 0
+OPERATIONS
+  up(by) = PRE by : 1..2 & n + by <= 3 THEN n := n + by END
+END
+";
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn skep(folder: &Path, arguments: &[&str]) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_skep"));
+    let output = command.current_dir(folder).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+fn on(model: impl AsRef<[u8]>, arguments: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("M.mch"), model).unwrap();
+    skep(folder.path(), arguments)
+}
+
+/// The exit status and the one JSON object.
+fn json_on(model: impl AsRef<[u8]>, arguments: &[&str]) -> (i32, Value) {
+    let run = on(model, &[&["--json"], arguments].concat());
+    (run.status, serde_json::from_str(&run.out).unwrap())
+}
+
+fn kinds(report: &Value) -> Vec<&str> {
+    report["findings"].as_array().unwrap().iter().map(|finding| finding["kind"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn check_stops_at_the_first_finding_with_a_shortest_trace() {
+    let (status, report) = json_on(COUNTER, &["check", "M.mch"]);
+    assert_eq!((status, &report["result"], &report["exhausted"]), (1, &json!("violation"), &json!(false)));
+    assert_eq!((kinds(&report), &report["findings"][0]["trace"]), (vec!["assertion"], &json!(["INITIALISATION", "up(2)"])));
+}
+
+#[test]
+fn flags_choose_what_is_checked() {
+    let found = |flags: &[&str]| kinds(&json_on(COUNTER, &[&["check", "M.mch", "--all"], flags].concat()).1).join(" ");
+    assert_eq!(found(&[]), "assertion invariant deadlock");
+    assert_eq!(found(&["--no-invariant", "--goal", "n = 1"]), "goal assertion deadlock");
+    let (status, report) = json_on(COUNTER, &["check", "M.mch", "--no-invariant", "--no-deadlock", "--no-assertions", "-p", "scope_USER=3"]);
+    assert_eq!((status, &report["result"], &report["states"], &report["transitions"]), (0, &json!("ok"), &json!(5), &json!(6)));
+    assert_eq!(report["sizes"], json!({ "USER": 3 }));
+}
+
+#[test]
+fn limits_give_an_incomplete_result() {
+    let endless = "MACHINE M VARIABLES n INVARIANT n : NAT INITIALISATION n := 0 OPERATIONS up = n := n + 1 END";
+    for limit in [["--max-states", "100"], ["--time-limit", "0.05"]] {
+        let (status, report) = json_on(endless, &[&["check", "M.mch"], &limit[..]].concat());
+        assert_eq!((status, &report["result"], &report["exhausted"]), (3, &json!("incomplete"), &json!(false)));
+    }
+    assert_eq!(kinds(&json_on(endless, &["check", "M.mch", "--prob-defaults"]).1), ["invariant"]);
+}
+
+#[test]
+fn files_load_however_they_were_saved() {
+    let utf16: Vec<u8> = format!("\u{feff}{COUNTER}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1: Vec<u8> = COUNTER.chars().map(|c| c as u8).collect();
+    let unicode = COUNTER.replace("<=", "≤").replace(" & ", " ∧ ").replace(" : ", "\u{a0}∈ ");
+    let texts = [COUNTER.replace('\n', "\r\n"), COUNTER.replace('\n', "\r"), format!("\u{feff}{COUNTER}"), unicode];
+    let summary = |bytes: Vec<u8>| {
+        let report = json_on(bytes, &["check", "M.mch", "--all"]).1;
+        (report["states"].clone(), report["findings"][1]["line"].clone(), report["findings"][1]["trace"].clone())
+    };
+    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, latin1]) {
+        assert_eq!(summary(bytes), (json!(5), json!(4), json!(["INITIALISATION", "up(1)", "up(2)"])));
+    }
+}
+
+#[test]
+fn an_error_shows_its_line_its_place_and_a_hint() {
+    let broken = COUNTER.replace("n := n + by", "n := n + bye");
+    let run = on(&broken, &["check", "M.mch"]);
+    assert_eq!((run.status, run.out.as_str()), (2, ""));
+    for part in ["unknown name `bye`", "M.mch:8:54", "THEN n := n + bye END", "^^^", "did you mean `by`?"] {
+        assert!(run.err.contains(part), "{}", run.err);
+    }
+    let diagnostic = &json_on(&broken, &["check", "M.mch"]).1["diagnostics"][0];
+    assert_eq!((&diagnostic["file"], &diagnostic["line"], &diagnostic["column"]), (&json!("M.mch"), &json!(8), &json!(54)));
+}
+
+#[test]
+fn bad_usage_is_one_json_object_too() {
+    for arguments in [&["check", "Missing.mch"][..], &["check", "M.mch", "--threads", "0"], &["check", "M.mch", "-p", "MAXINT=many"], &["check", "M.tla"]] {
+        let (status, report) = json_on(COUNTER, arguments);
+        assert_eq!((status, &report["result"]), (2, &json!("error")), "{arguments:?}");
+        assert!(report["diagnostics"][0]["message"].is_string());
+    }
+}
+
+#[test]
+fn eval_gives_values_solutions_and_honest_failures() {
+    let eval = |formula| json_on(COUNTER, &["eval", "--model", "M.mch", "--", formula]);
+    assert_eq!(eval("-n + card(USER)").1["value"], "2");
+    assert_eq!(eval("x * x = 49 & x < n & u : USER - {USER1}").1["solution"], json!({ "x": "-7", "u": "USER2" }));
+    assert_eq!(eval("ENABLED(\"up(2)\") & not(ENABLED(\"up(3)\"))").1["value"], "TRUE");
+    assert_eq!([eval("1 / n").0, eval("x + 1").0, eval("#x.(x mod 9 = 8 & x > 0)").0], [1, 2, 3]);
+    assert_eq!(on("", &["eval", "{}"]).out, "{}\n");
+}
+
+#[test]
+fn what_a_model_prints_goes_to_standard_error() {
+    let run = on("MACHINE M OPERATIONS say = PRINTF(\"got ~w~n\", [7]) END", &["check", "M.mch", "--json"]);
+    assert_eq!((run.status, run.err.as_str(), run.out.lines().count()), (0, "got 7\n", 1));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_the_message_points_to_the_subcommands() {
+    let run = on(COUNTER, &["M.mch"]);
+    assert!(run.status == 2 && run.err.contains("skep check"), "{}", run.err);
+}
