@@ -24,7 +24,13 @@ struct Run {
 
 fn skep(folder: &Path, arguments: &[&str]) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_skep"));
-    let output = command.current_dir(folder).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let output = command
+        .current_dir(folder)
+        .args(arguments)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }
@@ -49,7 +55,10 @@ fn kinds(report: &Value) -> Vec<&str> {
 fn check_stops_at_the_first_finding_with_a_shortest_trace() {
     let (status, report) = json_on(COUNTER, &["check", "M.mch"]);
     assert_eq!((status, &report["result"], &report["exhausted"]), (1, &json!("violation"), &json!(false)));
-    assert_eq!((kinds(&report), &report["findings"][0]["trace"]), (vec!["assertion"], &json!(["INITIALISATION", "up(2)"])));
+    assert_eq!(
+        (kinds(&report), &report["findings"][0]["trace"]),
+        (vec!["assertion"], &json!(["INITIALISATION", "up(2)"]))
+    );
 }
 
 #[test]
@@ -57,8 +66,14 @@ fn flags_choose_what_is_checked() {
     let found = |flags: &[&str]| kinds(&json_on(COUNTER, &[&["check", "M.mch", "--all"], flags].concat()).1).join(" ");
     assert_eq!(found(&[]), "assertion invariant deadlock");
     assert_eq!(found(&["--no-invariant", "--goal", "n = 1"]), "goal assertion deadlock");
-    let (status, report) = json_on(COUNTER, &["check", "M.mch", "--no-invariant", "--no-deadlock", "--no-assertions", "-p", "scope_USER=3"]);
-    assert_eq!((status, &report["result"], &report["states"], &report["transitions"]), (0, &json!("ok"), &json!(5), &json!(6)));
+    let (status, report) = json_on(
+        COUNTER,
+        &["check", "M.mch", "--no-invariant", "--no-deadlock", "--no-assertions", "-p", "scope_USER=3"],
+    );
+    assert_eq!(
+        (status, &report["result"], &report["states"], &report["transitions"]),
+        (0, &json!("ok"), &json!(5), &json!(6))
+    );
     assert_eq!(report["sizes"], json!({ "USER": 3 }));
 }
 
@@ -96,12 +111,20 @@ fn an_error_shows_its_line_its_place_and_a_hint() {
         assert!(run.err.contains(part), "{}", run.err);
     }
     let diagnostic = &json_on(&broken, &["check", "M.mch"]).1["diagnostics"][0];
-    assert_eq!((&diagnostic["file"], &diagnostic["line"], &diagnostic["column"]), (&json!("M.mch"), &json!(8), &json!(54)));
+    assert_eq!(
+        (&diagnostic["file"], &diagnostic["line"], &diagnostic["column"]),
+        (&json!("M.mch"), &json!(8), &json!(54))
+    );
 }
 
 #[test]
 fn bad_usage_is_one_json_object_too() {
-    for arguments in [&["check", "Missing.mch"][..], &["check", "M.mch", "--threads", "0"], &["check", "M.mch", "-p", "MAXINT=many"], &["check", "M.tla"]] {
+    for arguments in [
+        &["check", "Missing.mch"][..],
+        &["check", "M.mch", "--threads", "0"],
+        &["check", "M.mch", "-p", "MAXINT=many"],
+        &["check", "M.tla"],
+    ] {
         let (status, report) = json_on(COUNTER, arguments);
         assert_eq!((status, &report["result"]), (2, &json!("error")), "{arguments:?}");
         assert!(report["diagnostics"][0]["message"].is_string());

@@ -31,7 +31,8 @@ fn open(text: &str) -> String {
     let animator = Animator::new(&model(text));
     let state = first_state(&animator);
     assert!(animator.invariant(&state).iter().all(|truth| *truth == Truth::True));
-    let enabled = animator.actions(&state).into_iter().filter(|&action| !animator.steps(&state, action, 1).steps.is_empty());
+    let enabled =
+        animator.actions(&state).into_iter().filter(|&action| !animator.steps(&state, action, 1).steps.is_empty());
     format!("{} enabled", enabled.count())
 }
 
@@ -43,7 +44,8 @@ fn repeated(template: &str, count: usize, separator: &str) -> String {
 fn large_texts(scale: usize) {
     let (variables, operations, properties) = (10_000 * scale, 2000 * scale, 12_000 * scale);
     let state = |count| {
-        let [names, types, values] = [("v#", ", "), ("v# : 0..9", " & "), ("v# := 0", " || ")].map(|(each, between)| repeated(each, count, between));
+        let [names, types, values] = [("v#", ", "), ("v# : 0..9", " & "), ("v# := 0", " || ")]
+            .map(|(each, between)| repeated(each, count, between));
         format!("MACHINE Bench VARIABLES {names} INVARIANT {types} INITIALISATION {values}")
     };
     let text = format!("{} END", state(variables));
@@ -51,7 +53,8 @@ fn large_texts(scale: usize) {
     let bodies = repeated("op#(p) = PRE p : 1..9 & v1 + # > p THEN v2 := p END", operations, ";\n");
     let text = format!("{} OPERATIONS {bodies} END", state(100));
     time(&format!("open {operations} operations"), || open(&text));
-    let (names, facts) = (repeated("c#", properties / 2, ", "), repeated("c# : NAT & c# = # * 2", properties / 2, " & "));
+    let (names, facts) =
+        (repeated("c#", properties / 2, ", "), repeated("c# : NAT & c# = # * 2", properties / 2, " & "));
     let text = format!("MACHINE Bench SETS S CONSTANTS {names} PROPERTIES {facts} END");
     time(&format!("open {properties} properties"), || open(&text));
 }
@@ -73,7 +76,9 @@ fn main() {
     let depot = model(include_str!("models/Depot.mch"));
     time("100000 random steps", || {
         let (animator, random) = (Animator::new(&depot), &mut fastrand::Rng::with_seed(0));
-        let states = std::iter::successors(Some(first_state(&animator)), |state| Some(animator.random_step(state, random)?.target));
+        let states = std::iter::successors(Some(first_state(&animator)), |state| {
+            Some(animator.random_step(state, random)?.target)
+        });
         format!("{} distinct states", states.take(100_000).unique().count())
     });
     for threads in [1, 2] {

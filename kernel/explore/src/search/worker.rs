@@ -219,7 +219,9 @@ impl Worker {
             }
         }
         // A false conjunct may be the guard of an undefined one.
-        for (index, fault) in faults.iter().filter(|(index, fault)| fault.is_cut() || !broken.contains(&system.properties[*index].kind)) {
+        for (index, fault) in
+            faults.iter().filter(|(index, fault)| fault.is_cut() || !broken.contains(&system.properties[*index].kind))
+        {
             harvest.note(fault, |fault| Cause::Property(*index, Some(fault)));
         }
         Ok(())

@@ -41,7 +41,8 @@ impl Flattener {
             clauses.invariant.iter().flat_map(|invariant| self.checker.predicate(invariant, None).into_conjuncts());
         let (kept, gluing): (Vec<_>, Vec<_>) = invariant.partition(|conjunct| unit.keeps(conjunct));
         self.checker.retry();
-        let assertions = clauses.assertions.iter().flat_map(|assertion| self.checker.predicate(assertion, None).into_conjuncts());
+        let assertions =
+            clauses.assertions.iter().flat_map(|assertion| self.checker.predicate(assertion, None).into_conjuncts());
         let inherited = |select: fn(&Unit) -> &Vec<Formula>| abstraction.map(select).cloned().unwrap_or_default();
         unit.assertions =
             inherited(|unit| &unit.assertions).into_iter().chain(assertions).filter(|it| unit.keeps(it)).collect();
