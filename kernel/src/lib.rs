@@ -21,7 +21,9 @@ mod inspect;
 use std::path::Path;
 
 pub use inspect::{Change, ChangeKind, Part, Parts, Typed};
-pub use skep_eval::{Action, Answer, Blocker, CarrierSet, Expression, Model, Settings, Signature, Truth};
+pub use skep_eval::{
+    Action, Answer, Blocker, CarrierSet, Explanation, Expression, Model, Reading, Settings, Signature, Truth,
+};
 pub use skep_explore::*;
 pub use skep_model::{
     Abstraction, Carrier, CarrierId, Disk, Effect, Files, Formula, Head, Machine, Operation, OperationId, Query,
@@ -30,6 +32,7 @@ pub use skep_model::{
 pub use skep_syntax::{
     Binder, DEEP_STACK, Diagnostic, FileId, Location, Notation, Op, Severity, Source, Sources, Span, lexer,
 };
+pub use skep_validate::*;
 pub use skep_value::{Control, Fault, FaultKind, Set, Value};
 
 /// Loads the machine at `path`, with all that it refers to, and decides its set sizes.

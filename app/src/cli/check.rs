@@ -4,20 +4,19 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use clap::Args;
-use clap::builder::styling::{AnsiColor, Style};
+use clap::builder::styling::AnsiColor;
+use clap::{Args, ValueEnum};
 use indicatif::{HumanCount, ProgressBar};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::{
-    Checks, Control, Diagnostic, Disk, Finding, Model, Notation, Outcome, Progress, Query, Report, Search, Settings,
-    Sources, Type, Verdict, load,
+    Animator, CheckPlan, Checks, Control, Disk, Model, Outcome, Progress, Query, Report, Search, SearchOrder, Settings,
+    Sources, Timeline, Type, Verdict, load,
 };
 
-use super::output::{Conclusion, Status, located, placed};
-
-/// Text shows this many steps from each end of a longer trace.
-const TRACE_ENDS: usize = 50;
+use super::explanation::Explained;
+use super::output::{Conclusion, Status, headline, placed};
+use super::replay::save_trace;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -47,6 +46,51 @@ pub(super) struct Options {
     /// Stop once more states than this are found
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
+    /// Leave states unchecked that lie more steps than this from the root
+    #[arg(long, value_name = "N")]
+    max_depth: Option<usize>,
+    /// Which states are expanded first
+    #[arg(long, value_enum, value_name = "ORDER")]
+    search: Option<Order>,
+    /// Expand first the states where this integer is least [default: the model's HEURISTIC_FUNCTION]
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, conflicts_with = "search")]
+    heuristic: Option<String>,
+    /// The seed of a random search
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Write the first finding's trace as a .prob2trace file, or as a table if FILE ends in .csv
+    #[arg(long, value_name = "FILE")]
+    save_trace: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    Breadth,
+    Depth,
+    Random,
+    Heuristic,
+}
+
+impl Options {
+    fn plan(&self) -> CheckPlan {
+        let order = match self.search.or(self.heuristic.as_ref().map(|_| Order::Heuristic)) {
+            None | Some(Order::Breadth) => SearchOrder::BreadthFirst,
+            Some(Order::Depth) => SearchOrder::DepthFirst,
+            Some(Order::Random) => SearchOrder::Random,
+            Some(Order::Heuristic) => SearchOrder::Heuristic,
+        };
+        CheckPlan {
+            invariant: !self.no_invariant,
+            deadlock: !self.no_deadlock,
+            assertions: !self.no_assertions,
+            all: self.all,
+            order,
+            heuristic: self.heuristic.clone().unwrap_or_default(),
+            max_states: self.max_states,
+            max_depth: self.max_depth,
+            ..CheckPlan::default()
+        }
+    }
 }
 
 pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -57,36 +101,44 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
     let started = Instant::now();
     Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
         let model = load(&options.model, &Disk, settings)?;
-        let (mut checks, mut sources) = (Checks::of(&model), model.sources().clone());
+        let (mut checks, mut sources) = (options.plan().checks(&model, options.seed)?, model.sources().clone());
         if let Some(text) = &options.goal {
             let (goal, _, with_goal) =
                 model.read(text, Query { expected: Some(&Type::Predicate), ..Query::default() })?;
             (checks.goal, sources) = (Some(goal), with_goal);
         }
-        let checks = Checks {
-            invariant: !options.no_invariant,
-            deadlock: !options.no_deadlock,
-            assertions: !options.no_assertions,
-            all: options.all,
-            max_states: options.max_states,
-            threads: options.threads.map_or(checks.threads, |threads| threads.get().into()),
-            ..checks
-        };
+        checks.threads = options.threads.map_or(checks.threads, |threads| threads.get().into());
         let bar = ProgressBar::new_spinner();
         let mut search = Search::new(&model, checks.clone());
         let outcome = search.run(|progress| bar.set_message(counts(progress, started)));
         bar.finish_and_clear();
         // The process is about to end, and freeing millions of values one by one would only delay that.
         std::mem::forget(search);
+        let animator = Animator::new(&model);
+        let findings = outcome.findings.iter().map(|it| Explained::new(&animator, it.clone(), &checks)).collect_vec();
+        let mut diagnostics = model.warnings().to_vec();
+        let mut text = text(&model, &sources, &checks, &outcome, &findings, started);
+        match (&options.save_trace, findings.first()) {
+            (Some(path), Some(first)) => {
+                let timeline = Timeline::of(first.finding.trace.clone());
+                match save_trace(path, &animator, &timeline, &first.summary, &[]) {
+                    Ok(note) => text += &note,
+                    Err(error) => diagnostics.push(error),
+                }
+            }
+            (Some(_), None) => text += "\n  no trace was saved, as nothing was found",
+            (None, _) => {}
+        }
         Ok(Conclusion {
             status: match outcome.verdict() {
+                _ if diagnostics.iter().any(|it| it.is_error()) => Status::Error,
                 Verdict::Holds => Status::Ok,
                 Verdict::Violated => Status::Violation,
                 Verdict::Incomplete => Status::Incomplete,
             },
-            text: text(&model, &sources, &checks, &outcome, started),
-            json: json(&model, &sources, &outcome),
-            report: Report { sources, diagnostics: model.warnings().to_vec() },
+            text,
+            json: json(&model, &sources, &outcome, &findings),
+            report: Report { sources, diagnostics },
         })
     })
 }
@@ -100,14 +152,7 @@ fn counts(progress: Progress, started: Instant) -> String {
     )
 }
 
-fn labels(model: &Model, finding: &Finding) -> Vec<String> {
-    finding.trace.iter().map(|step| step.label(model, Notation::Ascii)).collect()
-}
-
-fn json(model: &Model, sources: &Sources, outcome: &Outcome) -> Json {
-    let finding = |it: &Finding| {
-        located(json!({ "kind": it.kind.name(), "message": it.message, "trace": labels(model, it) }), it.span, sources)
-    };
+fn json(model: &Model, sources: &Sources, outcome: &Outcome, findings: &[Explained]) -> Json {
     let sizes =
         model.carriers().iter().filter(|carrier| carrier.deferred).map(|carrier| (&*carrier.name, carrier.size));
     json!({
@@ -116,13 +161,20 @@ fn json(model: &Model, sources: &Sources, outcome: &Outcome) -> Json {
         "exhausted": outcome.is_exhausted(),
         "stopped": outcome.interruption.as_ref().map(|fault| fault.message()),
         "cuts": outcome.cuts.iter().map(|cut| placed(cut, sources)).collect::<Json>(),
-        "findings": outcome.findings.iter().map(finding).collect::<Json>(),
+        "findings": findings.iter().map(|it| it.json(sources)).collect::<Json>(),
         "sizes": sizes.collect::<Json>(),
     })
 }
 
-fn text(model: &Model, sources: &Sources, checks: &Checks, outcome: &Outcome, started: Instant) -> String {
-    let mut lines = outcome.findings.iter().map(|finding| describe(model, sources, finding)).collect_vec();
+fn text(
+    model: &Model,
+    sources: &Sources,
+    checks: &Checks,
+    outcome: &Outcome,
+    findings: &[Explained],
+    started: Instant,
+) -> String {
+    let mut lines = findings.iter().map(|it| it.text(sources)).collect_vec();
     let (colour, verdict) = match outcome.verdict() {
         Verdict::Holds => (AnsiColor::Green, format!("Holds: {}", established(model, checks))),
         Verdict::Violated => {
@@ -130,8 +182,7 @@ fn text(model: &Model, sources: &Sources, checks: &Checks, outcome: &Outcome, st
         }
         Verdict::Incomplete => (AnsiColor::Yellow, "Incomplete: nothing was found, but not all was explored".into()),
     };
-    let style = Style::new().fg_color(Some(colour.into())).bold();
-    lines.push(format!("{style}{verdict}{style:#}"));
+    lines.push(headline(colour, &verdict));
     lines.push(format!("  {}", counts(outcome.progress, started)));
     let sizes = model.carriers().iter().filter(|it| it.deferred).map(|it| format!("card({}) = {}", it.name, it.size));
     let scope = model.machine().scope.iter().map(|_| "states within SCOPE".to_owned());
@@ -152,27 +203,4 @@ fn established(model: &Model, checks: &Checks) -> String {
         (true, "no run-time error"),
     ];
     claims.iter().filter(|(checked, _)| *checked).map(|(_, claim)| claim).join(", ")
-}
-
-fn describe(model: &Model, sources: &Sources, finding: &Finding) -> String {
-    let mut lines = vec![Diagnostic::error(finding.span, &finding.message).render(sources, true)];
-    let labels = labels(model, finding);
-    for (index, label) in labels.iter().enumerate() {
-        if index < TRACE_ENDS || index + TRACE_ENDS >= labels.len() {
-            lines.push(format!("{:>6}  {label}", index + 1));
-        } else if index == TRACE_ENDS {
-            lines.push(format!("{:>6}  {} more steps", "…", labels.len() - 2 * TRACE_ENDS));
-        }
-    }
-    if let Some(last) = finding.trace.last().filter(|last| !last.target.variables().is_empty()) {
-        lines.push("  in the state".into());
-        for (variable, value) in model.machine().variables.iter().zip(last.target.variables()) {
-            lines.push(format!(
-                "        {} = {}",
-                variable.name,
-                model.show(value, &variable.ty, Notation::Ascii, 200)
-            ));
-        }
-    }
-    lines.join("\n") + "\n"
 }

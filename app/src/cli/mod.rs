@@ -2,7 +2,9 @@
 
 mod check;
 mod eval;
+mod explanation;
 mod output;
+mod replay;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -43,6 +45,8 @@ enum Command {
     Check(check::Options),
     /// Evaluate an expression, or solve a predicate
     Eval(eval::Options),
+    /// Replay a .prob2trace file, and test its states and postconditions
+    Replay(replay::Options),
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -65,6 +69,7 @@ pub fn run() -> ExitCode {
     let conclusion = match arguments.command {
         Some(Command::Check(options)) => check::run(&options, &settings),
         Some(Command::Eval(options)) => eval::run(&options, &settings),
+        Some(Command::Replay(options)) => replay::run(&options, &settings),
         None => match crate::window::run(arguments.model, settings) {
             Ok(()) => return ExitCode::SUCCESS,
             Err(message) => Err(Diagnostic::error(None, message).into()),

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value as Json, json};
 use skep_kernel::{Diagnostic, Fault, Report, Sources, Span};
 
@@ -88,4 +89,9 @@ pub(super) fn placed(fault: &Fault, sources: &Sources) -> String {
         Some((source, location)) => format!("{fault} ({}:{})", source.file_name(), location.line),
         None => fault.to_string(),
     }
+}
+
+pub(super) fn headline(colour: AnsiColor, text: &str) -> String {
+    let style = Style::new().fg_color(Some(colour.into())).bold();
+    format!("{style}{text}{style:#}")
 }

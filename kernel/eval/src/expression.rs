@@ -6,7 +6,7 @@ use skep_value::{Fault, Result, Value};
 
 use crate::Layout;
 use crate::compile::{Compiler, Operand, ids};
-use crate::frame::{Flow, Frame};
+use crate::frame::{Flow, Frame, Gaps};
 use crate::solve::Mode;
 
 /// What is known of a predicate.
@@ -77,15 +77,27 @@ pub(crate) fn first_solution(
     unknowns: &[Variable],
     conjuncts: Vec<Formula>,
 ) -> Result<Option<Vec<Value>>> {
+    let (mut found, gaps) = solutions(layout, frame, unknowns, conjuncts, 1)?;
+    if found.is_empty() { gaps.into_result().map(|()| None) } else { Ok(found.pop()) }
+}
+
+/// The first `limit` solutions, and the branches that gave no answer. Fails only when interrupted.
+pub(crate) fn solutions(
+    layout: &Layout,
+    frame: &mut Frame,
+    unknowns: &[Variable],
+    conjuncts: Vec<Formula>,
+    limit: usize,
+) -> Result<(Vec<Vec<Value>>, Gaps)> {
     with_deep_stack(|| {
         let mut compiler = Compiler::new(layout);
         let (solver, ()) = compiler.solver(unknowns, conjuncts, |_| ());
         frame.reserve(compiler.slots);
-        let mut solution = None;
+        let mut found = Vec::new();
         let gaps = solver.solve(frame, Mode::Windowed, &mut |frame| {
-            solution = Some(ids(unknowns).map(|id| frame.slots[compiler.slot(id)].clone()).collect());
-            Ok(Flow::Stop)
+            found.push(ids(unknowns).map(|id| frame.slots[compiler.slot(id)].clone()).collect());
+            Ok(if found.len() < limit { Flow::Continue } else { Flow::Stop })
         })?;
-        if solution.is_none() { gaps.into_result().map(|()| None) } else { Ok(solution) }
+        Ok((found, gaps))
     })
 }

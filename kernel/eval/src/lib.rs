@@ -8,7 +8,7 @@ mod model;
 mod program;
 mod solve;
 
-pub use explain::{Blocker, blocker, conflict};
+pub use explain::{Blocker, Explainer, Explanation, Reading, blocker, conflict};
 pub use expression::{Answer, Expression, Truth, answer};
 pub use frame::{Flow, Frame, Gaps};
 pub use model::{CarrierSet, Model, Settings};

@@ -162,13 +162,31 @@ impl Animator {
         with_deep_stack(|| self.collect(&self.code(state).layout.routine(action, conjuncts), state, action, limit))
     }
 
-    fn collect(&self, routine: &Routine, state: &State, action: Action, limit: usize) -> Steps {
-        let (mut steps, count) = (IndexSet::<_, FxBuildHasher>::default(), self.model.machine().variables.len());
+    /// Shows each step to `visit` until that says stop. Returns where a branch gave no answer.
+    pub fn visit(&self, state: &State, action: Action, visit: impl FnMut(Step) -> Flow) -> Vec<Fault> {
+        with_deep_stack(|| self.run(self.code(state).routine(action), state, action, visit))
+    }
+
+    pub(crate) fn run(
+        &self,
+        routine: &Routine,
+        state: &State,
+        action: Action,
+        mut visit: impl FnMut(Step) -> Flow,
+    ) -> Vec<Fault> {
+        let count = self.model.machine().variables.len();
         let gaps = routine.run(&mut frame_of(state), |frame| {
-            steps.insert(Step::read(&self.model, action, routine, frame, state, &frame.slots[..count]));
-            Ok(if steps.len() > limit { Flow::Stop } else { Flow::Continue })
+            Ok(visit(Step::read(&self.model, action, routine, frame, state, &frame.slots[..count])))
         });
-        let faults = gaps.map_or_else(|interruption| vec![interruption], |gaps| gaps.0);
+        gaps.map_or_else(|interruption| vec![interruption], |gaps| gaps.0)
+    }
+
+    fn collect(&self, routine: &Routine, state: &State, action: Action, limit: usize) -> Steps {
+        let mut steps = IndexSet::<_, FxBuildHasher>::default();
+        let faults = self.run(routine, state, action, |step| {
+            steps.insert(step);
+            if steps.len() > limit { Flow::Stop } else { Flow::Continue }
+        });
         Steps { more: steps.len() > limit, steps: steps.into_iter().take(limit).collect(), faults }
     }
 
@@ -190,7 +208,11 @@ impl Animator {
 
     /// Compiles a formula once, for use in any state.
     pub fn expression(&self, text: &str) -> Result<Expression, Report> {
-        Ok(Expression::new(&self.open, &self.model.read(text, Query::default())?.0))
+        Ok(self.compile(&self.model.read(text, Query::default())?.0))
+    }
+
+    pub fn compile(&self, formula: &Formula) -> Expression {
+        Expression::new(&self.open, formula)
     }
 
     pub fn evaluate(&self, expression: &Expression, state: &State) -> Result<Value, Fault> {

@@ -4,8 +4,11 @@ mod animator;
 mod history;
 mod search;
 mod state;
+mod steer;
+mod why;
 
 pub use animator::{Animator, Filter, Steps};
 pub use history::{History, NodeId, RailRow, Rails, Transition};
 pub use search::{Checks, Finding, FindingKind, Order, Outcome, Progress, Search, Verdict};
 pub use state::{Stage, State, Step};
+pub use why::Subject;

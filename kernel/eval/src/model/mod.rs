@@ -56,6 +56,11 @@ impl Model {
         Model(Arc::new(instance))
     }
 
+    /// The same sets and preferences, with other behaviour.
+    pub fn with_machine(&self, machine: Machine) -> Model {
+        self.with(|instance| instance.machine = Arc::new(machine))
+    }
+
     pub fn machine(&self) -> &Machine {
         &self.0.machine
     }

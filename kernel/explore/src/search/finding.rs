@@ -6,7 +6,7 @@ use skep_model::{Formula, OperationId};
 use skep_syntax::{Notation, Span};
 use skep_value::{Fault, FaultKind, Result};
 
-use super::Space;
+use super::{Checks, Order, Search, Space};
 use crate::{Stage, State, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,5 +133,26 @@ impl Space {
             }
         };
         Ok(Finding { trace: self.trace(id)?, ..finding })
+    }
+}
+
+impl Finding {
+    /// Looks breadth first for a shorter way to a finding of this kind. Says whether the result is a shortest.
+    pub fn shortened(self, model: &Model, checks: &Checks) -> (Finding, bool) {
+        const MOST_STATES: usize = 200_000;
+        if matches!(checks.order, Order::BreadthFirst) {
+            return (self, true);
+        }
+        let limits = Checks { all: false, max_states: Some(MOST_STATES), max_depth: None, ..checks.clone() };
+        let mut search = Search::new(model, Checks { order: Order::BreadthFirst, ..limits });
+        loop {
+            let outcome = search.run(|_| ());
+            let has_ended = outcome.is_exhausted() || outcome.interruption.is_some();
+            match outcome.findings.into_iter().find(|it| it.kind == self.kind) {
+                Some(shortest) => return (shortest, true),
+                None if has_ended => return (self, false),
+                None => {}
+            }
+        }
     }
 }

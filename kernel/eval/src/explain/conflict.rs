@@ -1,4 +1,4 @@
-//! Says why an action has no step.
+//! Finds the few conjuncts that cannot hold together.
 
 use std::sync::Arc;
 
@@ -60,14 +60,23 @@ impl Guard<'_> {
 /// Empty if the guard is not quickly refuted: the action may have steps, or block further in.
 pub fn conflict(layout: &Layout, frame: &mut Frame, action: Action) -> Vec<Formula> {
     let (unknowns, conjuncts) = layout.model().guard(action);
+    conflict_among(layout, frame, &unknowns, &conjuncts)
+}
+
+pub(super) fn conflict_among(
+    layout: &Layout,
+    frame: &mut Frame,
+    unknowns: &[Variable],
+    conjuncts: &[Formula],
+) -> Vec<Formula> {
     let is_ground = |conjunct: &&Formula| !unknowns.iter().any(|unknown| conjunct.mentions(unknown.id));
     let ground: Vec<_> = conjuncts.iter().filter(is_ground).collect();
-    let mut guard = Guard { layout, frame, unknowns: unknowns.clone() };
+    let mut guard = Guard { layout, frame, unknowns: unknowns.to_vec() };
     with_allowance(TOTAL_ALLOWANCE, || {
         if let Some(&conjunct) = ground.iter().find(|conjunct| guard.is_refuted(std::slice::from_ref(conjunct))) {
             return vec![conjunct.clone()];
         }
-        if guard.is_refuted(&conjuncts) { guard.minimise(conjuncts.clone()) } else { Vec::new() }
+        if guard.is_refuted(conjuncts) { guard.minimise(conjuncts.to_vec()) } else { Vec::new() }
     })
 }
 

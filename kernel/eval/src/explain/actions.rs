@@ -1,0 +1,149 @@
+//! Why an action has a step, has none, or fails.
+
+use skep_model::{Effect, Formula, Head, Statement, Variable};
+use skep_syntax::{Binder, Op, Span, with_deep_stack};
+use skep_value::{Fault, Value};
+
+use super::{Explainer, Explanation, Reading, encloses};
+use crate::Action;
+
+/// The names and conditions on the way to a place in a substitution, and last the formula there.
+#[derive(Default)]
+struct Way {
+    names: Vec<Variable>,
+    formulas: Vec<Formula>,
+}
+
+impl Explainer<'_> {
+    /// Explains an action that is known to have no step, where some of its parameters have the `given` values.
+    pub fn disabled(&self, action: Action, given: &[(Variable, Value)]) -> Explanation {
+        let mut way = Way::default();
+        match self.body(action) {
+            Some(body) => {
+                way.names = self.parameters(action);
+                way.unavoidable(body, true);
+            }
+            None => (way.names, way.formulas) = self.model.guard(action),
+        }
+        let (names, values): (Vec<_>, Vec<_>) = given.iter().cloned().unzip();
+        way.names.retain(|name| !names.contains(name));
+        let cause = with_deep_stack(|| self.knowing(&names, &values).refutation(&way.names, &way.formulas));
+        self.action(action, Reading::Enabled(false), cause, "no single condition can be blamed".into())
+    }
+
+    /// Explains an action that is undefined, fails or is cut.
+    pub fn faulty(&self, action: Action, fault: &Fault) -> Explanation {
+        let mut way = Way::default();
+        match (self.body(action), fault.span()) {
+            (Some(body), Some(span)) => {
+                way.names = self.parameters(action);
+                if !way.towards(body, span) {
+                    way.formulas.clear();
+                }
+            }
+            _ => (way.names, way.formulas) = self.model.guard(action),
+        }
+        let cause = with_deep_stack(|| self.fault_among(&way.names, &way.formulas, fault));
+        let whole = self.action(action, Reading::Fault(fault.clone()), cause, fault.to_string());
+        Explanation { span: fault.span().or(whole.span), ..whole }
+    }
+
+    fn action(&self, action: Action, reading: Reading, cause: Option<Explanation>, otherwise: String) -> Explanation {
+        let signature = self.model.signature(action);
+        Explanation {
+            reason: cause.as_ref().map_or(otherwise, |cause| cause.reason.clone()),
+            parts: cause.into_iter().map(Explanation::blamed).collect(),
+            ..Explanation::new(&*signature.name, Some(signature.span), reading)
+        }
+    }
+
+    fn parameters(&self, action: Action) -> Vec<Variable> {
+        if action == Action::Initialise { Vec::new() } else { self.model.signature(action).parameters.to_vec() }
+    }
+
+    fn body(&self, action: Action) -> Option<&Statement> {
+        match action {
+            Action::SetUp => None,
+            Action::Initialise => Some(&self.model.machine().initialisation),
+            Action::Operation(id) => Some(&self.model.machine().operations[id.0].body),
+        }
+    }
+}
+
+impl Way {
+    fn assume(&mut self, names: &[Variable], condition: &Formula) {
+        self.names.extend_from_slice(names);
+        self.formulas.extend(condition.clone().into_conjuncts());
+    }
+
+    /// Adds the guards that every run of the statement meets in the state where it starts.
+    fn unavoidable(&mut self, statement: &Statement, is_outermost: bool) {
+        match &statement.effect {
+            Effect::Any(names, condition, body) => {
+                self.assume(names, condition);
+                self.unavoidable(body, false);
+            }
+            Effect::Precondition(condition, body) if is_outermost => {
+                self.assume(&[], condition);
+                self.unavoidable(body, false);
+            }
+            Effect::Parallel(parts) => parts.iter().for_each(|part| self.unavoidable(part, false)),
+            Effect::Sequence(parts) => parts.iter().take(1).for_each(|part| self.unavoidable(part, false)),
+            Effect::Choice(parts) => {
+                let possible = |part: &Statement| {
+                    let mut way = Way::default();
+                    way.unavoidable(part, false);
+                    let guard = Formula::conjunction(way.formulas);
+                    if way.names.is_empty() {
+                        return guard;
+                    }
+                    let (head, ty) = (Head::Bind(Binder::Exists, way.names), guard.ty.clone());
+                    Formula::new(head, vec![guard], ty, part.span)
+                };
+                if parts.len() > 1 {
+                    self.formulas.push(Formula::predicate(Op::Or, parts.iter().map(possible).collect::<Vec<_>>()));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns false if the place is not there, or is reached only after the state has changed.
+    fn towards(&mut self, statement: &Statement, place: Span) -> bool {
+        let is_there = |formula: &Formula| formula.any(&mut |part| encloses(part.span, place));
+        let marks = (self.names.len(), self.formulas.len());
+        let found = match &statement.effect {
+            Effect::Assign(assignments) => {
+                let value = assignments.iter().map(|(_, value)| value).find(|value| is_there(value));
+                self.formulas.extend(value.cloned());
+                value.is_some()
+            }
+            Effect::Any(_, condition, body)
+            | Effect::Precondition(condition, body)
+            | Effect::Assert(condition, body) => {
+                let names = if let Effect::Any(names, ..) = &statement.effect { &names[..] } else { &[] };
+                self.assume(names, condition);
+                is_there(condition) || self.towards(body, place)
+            }
+            Effect::Parallel(parts) | Effect::Choice(parts) => parts.iter().any(|part| self.towards(part, place)),
+            Effect::Sequence(parts) => parts.iter().take(1).any(|part| self.towards(part, place)),
+            Effect::If(branches, otherwise) => {
+                branches.iter().any(|(condition, body)| {
+                    self.formulas.push(condition.clone());
+                    let found = is_there(condition) || self.towards(body, place);
+                    if !found {
+                        self.formulas.pop();
+                        self.formulas.push(Formula::predicate(Op::Not, [condition.clone()]));
+                    }
+                    found
+                }) || self.towards(otherwise, place)
+            }
+            Effect::Local(..) | Effect::While { .. } | Effect::Call { .. } => false,
+        };
+        if !found {
+            self.names.truncate(marks.0);
+            self.formulas.truncate(marks.1);
+        }
+        found
+    }
+}

@@ -1,0 +1,127 @@
+//! Project files: `NAME.skep`, in RON.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use ron::extensions::Extensions;
+use serde::{Deserialize, Serialize};
+use skep_eval::Settings;
+use skep_model::Report;
+use skep_syntax::{Diagnostic, Source};
+
+use super::{Fingerprint, error_at, line_start, write_atomically};
+use crate::{CheckPlan, Outline};
+
+const VERSION: u32 = 1;
+
+/// In memory its paths are absolute. In a file they are relative to that file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    pub version: Version,
+    pub model: PathBuf,
+    #[serde(default)]
+    pub prob_defaults: bool,
+    #[serde(default)]
+    pub preferences: BTreeMap<String, String>,
+    #[serde(default)]
+    pub watches: Vec<String>,
+    #[serde(default)]
+    pub checks: CheckPlan,
+    #[serde(default)]
+    pub history: Outline,
+    /// Only in a recovery file: edits that are not saved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drafts: Vec<Draft>,
+    /// Only in a recovery file: the project file that it continues.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub continues: Option<Fingerprint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Version(u32);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(VERSION)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub path: PathBuf,
+    /// The file as it was when the editing began.
+    pub base: Fingerprint,
+    pub text: String,
+}
+
+impl Project {
+    pub const EXTENSION: &str = "skep";
+
+    pub fn settings(&self) -> Settings {
+        Settings { prob_defaults: self.prob_defaults, preferences: self.preferences.clone(), ..Settings::default() }
+    }
+
+    /// Also gives the fingerprint of what was read.
+    pub fn load(path: &Path) -> Result<(Project, Fingerprint), Report> {
+        let bytes = super::read(path)?;
+        let source = Source::decode(path, &bytes);
+        let parsed = options().from_str::<Project>(&source.text);
+        let version = match &parsed {
+            Ok(project) => Some(project.version.0),
+            Err(_) => declared_version(&source.text),
+        };
+        if let Some(version) = version.filter(|&version| version > VERSION) {
+            let message =
+                format!("{} has format version {version}, and this Skep reads up to {VERSION}", path.display());
+            return Err(Diagnostic::error(None, message)
+                .hint("open it with a newer Skep; it was left untouched")
+                .into());
+        }
+        let mut project = parsed.map_err(|error| {
+            let (line, column) = (line_start(&source, error.span.start.line), error.span.start.col.saturating_sub(1));
+            let offset = line + source.text[line..].chars().take(column).map(char::len_utf8).sum::<usize>();
+            error_at(source, offset, format!("this is no project file: {}", error.code))
+        })?;
+        let folder = folder_of(path);
+        project.move_paths(|relative| {
+            let path = folder.join(relative);
+            path.canonicalize().unwrap_or(path)
+        });
+        Ok((project, Fingerprint::of(&bytes)))
+    }
+
+    pub fn save(mut self, path: &Path) -> io::Result<Fingerprint> {
+        let folder = folder_of(path);
+        self.move_paths(|absolute| {
+            let relative = pathdiff::diff_paths(absolute, &folder).unwrap_or_else(|| absolute.to_owned());
+            // Every system reads forward slashes.
+            relative.to_str().map_or(relative.clone(), |text| text.replace(std::path::MAIN_SEPARATOR, "/").into())
+        });
+        let style = ron::ser::PrettyConfig::new().depth_limit(5).new_line("\n").escape_strings(true);
+        let text = options().to_string_pretty(&self, style).map_err(io::Error::other)? + "\n";
+        write_atomically(path, text.as_bytes()).map(|()| Fingerprint::of(text.as_bytes()))
+    }
+
+    fn move_paths(&mut self, moved: impl Fn(&Path) -> PathBuf) {
+        let drafts = self.drafts.iter_mut().map(|draft| &mut draft.path);
+        drafts.chain([&mut self.model]).for_each(|path| *path = moved(path));
+    }
+}
+
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+}
+
+/// The version of a file whose other fields may be unknown.
+fn declared_version(text: &str) -> Option<u32> {
+    let rest = text.split_once("version:")?.1.trim_start();
+    rest[..rest.find(|c: char| !c.is_ascii_digit())?].parse().ok()
+}

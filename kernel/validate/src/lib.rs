@@ -1,0 +1,13 @@
+//! What outlives one version of a model: recorded steps, their replay, and the files that hold them.
+
+mod files;
+mod plan;
+mod record;
+mod replay;
+mod timeline;
+
+pub use files::{Document, Draft, Fingerprint, Project, Trace, export, write_atomically};
+pub use plan::{CheckPlan, SearchOrder};
+pub use record::{Postcondition, Record};
+pub use replay::{Misfit, Remark, RemarkKind};
+pub use timeline::{Move, Notes, Outline, Snapshot, Timeline};

@@ -1,0 +1,87 @@
+//! A step as text. It depends on no model, so it can be replayed on any.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use skep_eval::{Action, Model};
+use skep_explore::{State, Step};
+use skep_model::Variable;
+use skep_syntax::Notation;
+use skep_value::Value;
+
+pub(crate) const SET_UP: &str = "$setup_constants";
+pub(crate) const INITIALISE: &str = "$initialise_machine";
+
+/// B expressions by name.
+pub(crate) type Values = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Record {
+    pub name: String,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub parameters: Values,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub results: Values,
+    /// Values after the step: of constants for the set-up, otherwise of variables.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub state: Values,
+    /// The variables known to keep their values. `None` stands for all that `state` leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchanged: Option<Vec<String>>,
+    /// Further conditions on the parameters.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub predicates: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub postconditions: Vec<Postcondition>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub caption: String,
+}
+
+/// A test on the state after a step. A blank predicate allows any parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Postcondition {
+    Holds(String),
+    Enabled { operation: String, predicate: String },
+    Disabled { operation: String, predicate: String },
+}
+
+impl Record {
+    pub fn of(model: &Model, before: &State, step: &Step) -> Record {
+        let text = |(name, value): (&Variable, &Value)| {
+            (name.name.to_string(), model.show(value, &name.ty, Notation::Ascii, usize::MAX))
+        };
+        let signature = model.signature(step.action);
+        let arguments = signature.parameters.iter().zip(&step.arguments).map(text).collect();
+        let start = |name: &str, state| Record { name: name.into(), state, ..Record::default() };
+        match step.action {
+            Action::SetUp => start(SET_UP, arguments),
+            Action::Initialise => start(INITIALISE, arguments),
+            Action::Operation(_) => {
+                let values = model.machine().variables.iter().zip(step.target.variables()).zip(before.variables());
+                Record {
+                    name: signature.name.to_string(),
+                    parameters: arguments,
+                    results: signature.outputs.iter().zip(&step.outputs).map(text).collect(),
+                    state: values.filter(|((_, new), old)| new != old).map(|(new, _)| text(new)).collect(),
+                    ..Record::default()
+                }
+            }
+        }
+    }
+
+    /// Its name, and what follows the name in a label.
+    pub fn label(&self) -> (&str, String) {
+        let name = match &*self.name {
+            SET_UP => "SETUP_CONSTANTS",
+            INITIALISE => "INITIALISATION",
+            name => name,
+        };
+        let parameters: Vec<_> = match self.parameters.len() {
+            0 => return (name, String::new()),
+            1 => self.parameters.values().cloned().collect(),
+            _ => self.parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect(),
+        };
+        (name, format!("({})", parameters.join(", ")))
+    }
+}

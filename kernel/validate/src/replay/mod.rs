@@ -1,0 +1,173 @@
+//! Finds the step of a model that a record describes, or says why there is none.
+
+mod literal;
+mod postcondition;
+mod wanted;
+
+use rustc_hash::FxHashMap;
+use skep_eval::{Action, Explanation, Flow, Model, Reading};
+use skep_explore::{Animator, FindingKind, Stage, State, Step};
+use skep_model::{Formula, Query, Report, Type, Variable};
+use skep_syntax::Notation;
+use skep_value::Fault;
+
+use crate::record::{INITIALISE, Record, SET_UP};
+use literal::Literals;
+use wanted::Wanted;
+
+/// How many steps are looked through before the recorded values are solved for, and how many after.
+const QUICK_CANDIDATES: usize = 200;
+const SOLVED_CANDIDATES: usize = 20_000;
+
+/// A recorded step that the model cannot take.
+#[derive(Debug)]
+pub struct Misfit {
+    pub record: Record,
+    /// The last state that was reached.
+    pub state: State,
+    /// `None` if an earlier step is to blame. Its reading is a fault if the step may yet be possible.
+    pub cause: Option<Explanation>,
+}
+
+impl Misfit {
+    /// Whether a cut or an interruption leaves it open.
+    pub fn is_undecided(&self) -> bool {
+        matches!(&self.cause, Some(Explanation { reading: Reading::Fault(fault), .. }) if FindingKind::of(fault).is_none())
+    }
+
+    pub fn reason(&self) -> String {
+        self.cause.as_ref().map_or("an earlier step does not fit".into(), Explanation::sentence)
+    }
+}
+
+/// Something to know about a step that was replayed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub kind: RemarkKind,
+    pub text: String,
+}
+
+/// The worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RemarkKind {
+    /// A postcondition is false, undefined or unreadable.
+    Failed,
+    /// The step has another outcome than the recorded one.
+    Differs,
+    /// A comparison or a postcondition was cut.
+    Undecided,
+}
+
+pub(crate) struct Replayer<'a> {
+    animator: &'a Animator,
+    model: &'a Model,
+    notation: Notation,
+    literals: Literals,
+    actions: FxHashMap<&'a str, Action>,
+}
+
+/// The candidate that agrees best with the record so far.
+struct Best<'a> {
+    wanted: &'a Wanted<'a>,
+    step: Option<(usize, Step)>,
+    room: usize,
+}
+
+impl Best<'_> {
+    fn consider(&mut self, step: Step) -> Flow {
+        if let Some(distance) = self.wanted.distance(&step)
+            && self.step.as_ref().is_none_or(|(best, _)| distance < *best)
+        {
+            self.step = Some((distance, step));
+        }
+        self.room = self.room.saturating_sub(1);
+        if self.is_exact() || self.room == 0 { Flow::Stop } else { Flow::Continue }
+    }
+
+    fn is_exact(&self) -> bool {
+        matches!(self.step, Some((0, _)))
+    }
+}
+
+impl<'a> Replayer<'a> {
+    pub fn new(animator: &'a Animator, notation: Notation) -> Self {
+        let (model, machine) = (animator.model(), animator.model().machine());
+        let operations = machine.operation_ids().map(|id| (&*machine.operations[id.0].name, Action::Operation(id)));
+        let actions = operations.chain([(SET_UP, Action::SetUp), (INITIALISE, Action::Initialise)]).collect();
+        Self { animator, model, notation, literals: Literals::new(model), actions }
+    }
+
+    /// The step with the record's name and parameters that comes closest to its outcome.
+    pub fn step(&self, state: &State, record: &Record) -> Result<(Step, Vec<Remark>), Box<Explanation>> {
+        let refusal = |reason: String| {
+            Box::new(Explanation { reason, ..Explanation::new(record.label().0, None, Reading::Enabled(false)) })
+        };
+        let action = self.action(&record.name).map_err(refusal)?;
+        let is_on_offer = match (action, state.stage()) {
+            (Action::Operation(_), stage) => stage == Stage::Initialised,
+            _ => self.animator.actions(state) == [action],
+        };
+        if !is_on_offer {
+            let when = if state.stage() == Stage::Initialised { "after" } else { "before" };
+            return Err(refusal(format!("`{}` cannot come {when} the initialisation", record.label().0)));
+        }
+        let wanted = Wanted::new(self, state, action, record).map_err(refusal)?;
+        let (best, faults) = self.search(state, action, &wanted).map_err(refusal)?;
+        let Some(step) = best else {
+            let explainer = self.animator.explainer(state, self.notation);
+            let cause = match faults.iter().min_by_key(|fault| FindingKind::of(fault).is_some()) {
+                Some(fault) => explainer.faulty(action, fault),
+                None => explainer.disabled(action, &wanted.arguments()),
+            };
+            return Err(Box::new(cause));
+        };
+        let mut remarks = wanted.remarks(&step, faults.iter().find(|fault| FindingKind::of(fault).is_none()));
+        remarks.extend(record.postconditions.iter().filter_map(|it| self.test(&step.target, it)));
+        Ok((step, remarks))
+    }
+
+    /// Also returns the faults that may hide a better step.
+    fn search(&self, state: &State, action: Action, wanted: &Wanted) -> Result<(Option<Step>, Vec<Fault>), String> {
+        let mut best = Best { wanted, step: None, room: QUICK_CANDIDATES };
+        let mut faults = Vec::new();
+        // Finding constants can take far longer than checking given ones.
+        if action != Action::SetUp && wanted.record.predicates.is_empty() {
+            faults = self.animator.visit(state, action, |step| best.consider(step));
+            if best.is_exact() || best.room > 0 && faults.is_empty() {
+                return Ok((best.step.map(|it| it.1), Vec::new()));
+            }
+        }
+        let (required, preferred, outcome) = wanted.conditions()?;
+        for (filter, outcome) in [(&[required.clone(), preferred].concat(), &outcome[..]), (&required, &[])] {
+            best.room = if action == Action::SetUp { QUICK_CANDIDATES } else { SOLVED_CANDIDATES };
+            let mut found = self.animator.visit_steered(state, action, filter, outcome, |step| best.consider(step));
+            if best.is_exact() {
+                return Ok((best.step.map(|it| it.1), Vec::new()));
+            }
+            if best.room == 0 {
+                found.push(Fault::cut("there are too many steps to look through"));
+            }
+            faults = found;
+            // With every recorded constant fixed and nothing cut, it is certain that they no longer fit.
+            if action == Action::SetUp && faults.is_empty() {
+                best.room = QUICK_CANDIDATES;
+                faults = self.animator.visit_steered(state, action, &required, &[], |step| best.consider(step));
+                faults.retain(|_| best.step.is_none());
+                break;
+            }
+        }
+        Ok((best.step.map(|it| it.1), faults))
+    }
+
+    fn action(&self, name: &str) -> Result<Action, String> {
+        self.actions.get(name).copied().ok_or_else(|| format!("the model has no operation `{name}`"))
+    }
+
+    fn read(&self, text: &str, ty: &Type, locals: &[Variable]) -> Result<Formula, String> {
+        let complaint = |report: Report| report.diagnostics.first().map(ToString::to_string).unwrap_or_default();
+        self.model
+            .read(text, Query { locals, expected: Some(ty), ..Query::default() })
+            .map(|it| it.0)
+            .map_err(complaint)
+    }
+}

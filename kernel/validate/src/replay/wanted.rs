@@ -1,0 +1,172 @@
+//! A record's values as the model reads them, and how a step differs from them.
+
+use skep_eval::Action;
+use skep_explore::{State, Step};
+use skep_model::{Formula, Type, Variable, VariableId};
+use skep_syntax::{Notation, Op};
+use skep_value::{Fault, Value};
+
+use super::{Remark, RemarkKind, Replayer};
+use crate::record::{Record, Values};
+
+/// How much of a value a remark shows.
+const REMARK_CHARS: usize = 80;
+/// How much of two symbolic values must read the same for them to count as equal.
+const COMPARED_CHARS: usize = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Parameter,
+    Result,
+    Constant,
+    Variable,
+}
+
+struct Item<'a> {
+    role: Role,
+    index: usize,
+    name: &'a Variable,
+    value: Value,
+}
+
+impl Item<'_> {
+    fn in_step<'s>(&self, step: &'s Step) -> &'s Value {
+        let values = match self.role {
+            Role::Parameter | Role::Constant => &step.arguments[..],
+            Role::Result => &step.outputs,
+            Role::Variable => step.target.variables(),
+        };
+        &values[self.index]
+    }
+}
+
+pub(super) struct Wanted<'a> {
+    replayer: &'a Replayer<'a>,
+    pub record: &'a Record,
+    before: &'a State,
+    action: Action,
+    items: Vec<Item<'a>>,
+    /// About recorded values that the model has no use for.
+    remarks: Vec<Remark>,
+}
+
+/// What a step must satisfy, what it should also satisfy, and the values that it should give the variables.
+type Conditions = (Vec<Formula>, Vec<Formula>, Vec<(VariableId, Formula)>);
+
+impl<'a> Wanted<'a> {
+    /// Fails if a parameter's value means nothing in the model.
+    pub fn new(replayer: &'a Replayer, before: &'a State, action: Action, record: &'a Record) -> Result<Self, String> {
+        let (signature, variables) = (replayer.model.signature(action), &replayer.model.machine().variables);
+        let mut wanted = Self { replayer, record, before, action, items: Vec::new(), remarks: Vec::new() };
+        match action {
+            Action::SetUp => wanted.add(Role::Constant, signature.parameters, &record.state)?,
+            Action::Initialise => wanted.add(Role::Variable, variables, &record.state)?,
+            Action::Operation(_) => {
+                wanted.add(Role::Parameter, signature.parameters, &record.parameters)?;
+                wanted.add(Role::Result, signature.outputs, &record.results)?;
+                wanted.add(Role::Variable, variables, &record.state)?;
+                for (index, (name, value)) in variables.iter().zip(before.variables()).enumerate() {
+                    let is_listed = |names: &Vec<String>| names.iter().any(|it| *it == *name.name);
+                    if record.unchanged.as_ref().is_none_or(is_listed) && !record.state.contains_key(&*name.name) {
+                        wanted.items.push(Item { role: Role::Variable, index, name, value: value.clone() });
+                    }
+                }
+            }
+        }
+        Ok(wanted)
+    }
+
+    fn add(&mut self, role: Role, names: &'a [Variable], texts: &Values) -> Result<(), String> {
+        for (key, text) in texts {
+            // ProB records a machine's parameter as the constant `Machine.name`, even if an INCLUDES clause fixes it.
+            let parameter = key.rsplit_once('.').filter(|_| role == Role::Constant).map(|it| it.1);
+            let named = |key: &str| names.iter().position(|name| *name.name == *key);
+            let Some(index) = named(key).or_else(|| named(parameter?)) else {
+                let text = format!("`{key}` was recorded, but the model has no such name");
+                self.remarks.extend(parameter.is_none().then_some(Remark { kind: RemarkKind::Differs, text }));
+                continue;
+            };
+            match self.value(text, &names[index].ty) {
+                Ok(value) => self.items.push(Item { role, index, name: &names[index], value }),
+                Err(_) if parameter.is_some() => {}
+                Err(why) => {
+                    let text = format!("the recorded value of `{key}` cannot be read: {why}");
+                    if role == Role::Parameter {
+                        return Err(text);
+                    }
+                    self.remarks.push(Remark { kind: RemarkKind::Differs, text });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn value(&self, text: &str, ty: &Type) -> Result<Value, String> {
+        let Replayer { animator, literals, .. } = self.replayer;
+        literals.read(text, ty).map(Ok).unwrap_or_else(|| {
+            let expression = animator.compile(&self.replayer.read(text, ty, &[])?);
+            animator.evaluate(&expression, self.before).map_err(|fault| fault.to_string())
+        })
+    }
+
+    /// A fault if the values are symbolic, and neither equality nor their text decides.
+    fn agrees(&self, item: &Item, step: &Step) -> Result<bool, Fault> {
+        let text = |value| self.replayer.model.show(value, &item.name.ty, Notation::Ascii, COMPARED_CHARS);
+        let actual = item.in_step(step);
+        if *actual == item.value {
+            return Ok(true);
+        }
+        actual
+            .equals(&item.value)
+            .or_else(|fault| if text(actual) == text(&item.value) { Ok(true) } else { Err(fault) })
+    }
+
+    /// How many recorded values the step contradicts. `None` if it has other parameters.
+    pub fn distance(&self, step: &Step) -> Option<usize> {
+        let mut contradicted = self.items.iter().filter(|item| self.agrees(item, step) == Ok(false));
+        contradicted.try_fold(0, |count, item| (item.role != Role::Parameter).then_some(count + 1))
+    }
+
+    pub fn arguments(&self) -> Vec<(Variable, Value)> {
+        let parameters = self.items.iter().filter(|item| item.role == Role::Parameter);
+        parameters.map(|item| (item.name.clone(), item.value.clone())).collect()
+    }
+
+    pub fn conditions(&self) -> Result<Conditions, String> {
+        let (model, mut conditions) = (self.replayer.model, Conditions::default());
+        let signature = model.signature(self.action);
+        for text in self.record.predicates.iter().filter(|text| !text.trim().is_empty()) {
+            let locals = [signature.parameters, signature.outputs].concat();
+            conditions.0.extend(self.replayer.read(text, &Type::Predicate, &locals)?.into_conjuncts());
+        }
+        for item in self.items.iter().filter(|item| item.value.is_exact()) {
+            let text = model.show(&item.value, &item.name.ty, Notation::Ascii, usize::MAX);
+            let Ok(literal) = self.replayer.read(&text, &item.name.ty, &[]) else { continue };
+            let equation = |literal| Formula::predicate(Op::Equal, [item.name.formula(), literal]);
+            match item.role {
+                Role::Parameter => conditions.0.push(equation(literal)),
+                Role::Constant => conditions.1.push(equation(literal)),
+                Role::Result | Role::Variable => conditions.2.push((item.name.id, literal)),
+            }
+        }
+        Ok(conditions)
+    }
+
+    /// With a `cut`, a step that agrees better may exist.
+    pub fn remarks(&self, step: &Step, cut: Option<&Fault>) -> Vec<Remark> {
+        let Replayer { model, notation, .. } = self.replayer;
+        let remark = |item: &Item| {
+            let (name, show) = (&item.name.name, |value| model.show(value, &item.name.ty, *notation, REMARK_CHARS));
+            let difference =
+                || format!("`{name} = {}`, but `{}` was recorded", show(item.in_step(step)), show(&item.value));
+            let (kind, text) = match (self.agrees(item, step), cut) {
+                (Ok(true), _) => return None,
+                (Ok(false), None) => (RemarkKind::Differs, difference()),
+                (Ok(false), Some(cut)) => (RemarkKind::Undecided, format!("{}, and {cut}", difference())),
+                (Err(fault), _) => (RemarkKind::Undecided, format!("`{name}` cannot be compared: {fault}")),
+            };
+            Some(Remark { kind, text })
+        };
+        self.remarks.iter().cloned().chain(self.items.iter().filter_map(remark)).collect()
+    }
+}
