@@ -16,10 +16,12 @@
 //! # Ok::<(), skep_kernel::Report>(())
 //! ```
 
+mod declarations;
 mod inspect;
 
 use std::path::Path;
 
+pub use declarations::Declarations;
 pub use inspect::{Change, ChangeKind, Part, Parts, Typed};
 pub use skep_eval::{
     Action, Answer, Blocker, CarrierSet, Explanation, Expression, Model, Reading, Settings, Signature, Truth,

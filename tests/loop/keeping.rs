@@ -21,7 +21,7 @@ fn outline() -> Outline {
     timeline.go_to(first[1]);
     let [jump, tip] = [1, 0].map(|index| take(&mut timeline, index));
     timeline.name_branch(tip, "leap");
-    timeline.notes.entry(jump).or_default().caption = "far \"up\"".into();
+    timeline.set_caption(jump, "far \"up\"");
     timeline.go_to(jump);
     timeline.snapshot().outline(animator.model())
 }

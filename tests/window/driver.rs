@@ -2,19 +2,20 @@
 #![allow(dead_code, reason = "each program uses a part")]
 
 use std::path::Path;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, HarnessBuilder, Node};
-use skep::window::App;
+use skep::window::{App, Launch};
 
 /// Only there to turn a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Window {
     pub harness: Harness<'static, App>,
-    folder: tempfile::TempDir,
+    folder: Rc<tempfile::TempDir>,
 }
 
 impl Window {
@@ -23,8 +24,36 @@ impl Window {
     }
 
     pub fn build(builder: HarnessBuilder<App>, storage: Option<&dyn eframe::Storage>) -> Self {
-        let harness = builder.build_eframe(|context| App::new(&context.egui_ctx, storage, None, Default::default()));
-        Self { harness, folder: tempfile::tempdir().expect("a temporary folder") }
+        Self::start(builder, storage, Rc::new(tempfile::tempdir().expect("a temporary folder")))
+    }
+
+    fn start(
+        builder: HarnessBuilder<App>,
+        storage: Option<&dyn eframe::Storage>,
+        folder: Rc<tempfile::TempDir>,
+    ) -> Self {
+        let launch = Launch { data: Some(folder.path().join("data")), ..Launch::default() };
+        Self { harness: builder.build_eframe(|context| App::new(&context.egui_ctx, storage, launch)), folder }
+    }
+
+    /// Ends the program as `kill -9` would, once it has had time to write, and starts it again.
+    pub fn killed_and_restarted(mut self) -> Self {
+        self.draw_until(|window| window.harness.state().is_kept());
+        Self::start(Self::builder(), None, self.folder.clone())
+    }
+
+    /// Closes the window at once, and starts the program again.
+    pub fn closed_and_restarted(mut self) -> Self {
+        eframe::App::on_exit(self.harness.state_mut(), None);
+        Self::start(Self::builder(), None, self.folder.clone())
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).expect("the file is there")
     }
 
     pub fn new() -> Self {
@@ -46,7 +75,7 @@ impl Window {
     }
 
     pub fn write(&self, name: &str, text: &str) -> std::path::PathBuf {
-        let path = self.folder.path().join(name);
+        let path = self.path(name);
         std::fs::write(&path, text).expect("the folder is writable");
         path
     }
@@ -141,6 +170,23 @@ impl Window {
     pub fn type_text(&mut self, text: &str) {
         self.harness.event(egui::Event::Text(text.to_owned()));
         self.settle();
+    }
+
+    /// Finds text in the source, and types in front of it.
+    pub fn insert_before(&mut self, found: &str, text: &str) {
+        self.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::F);
+        self.press(Modifiers::COMMAND, Key::A);
+        self.type_text(found);
+        self.press(Modifiers::NONE, Key::Escape);
+        self.type_text(text);
+    }
+
+    pub fn source(&self) -> String {
+        self.node("Source text").value().unwrap_or_default()
+    }
+
+    pub fn is_dimmed(&self, label: &str) -> bool {
+        self.node(label).accesskit_node().description().as_deref() == Some("No influence")
     }
 
     /// Types into the field that has the focus, and presses Enter.

@@ -1,6 +1,8 @@
 //! The window, clicked through by label.
 
+mod checking;
 mod driver;
+mod editing;
 mod history;
 mod opening;
 mod operations;

@@ -32,7 +32,7 @@ fn a_relation_unfolds_as_a_table_and_stays_open_across_steps() {
 fn a_large_value_unfolds_a_page_at_a_time() {
     let text =
         "MACHINE M VARIABLES r INVARIANT r : struct(ids: POW(INTEGER)) INITIALISATION r := rec(ids: 1..100000) END";
-    let mut window = Window::build(Window::builder().with_size([1360.0, 3000.0]), None);
+    let mut window = Window::build(Window::builder().with_size([1360.0, 4800.0]), None);
     window.open(&window.write("M.mch", text));
     window.click_all(&["r", "ids"]);
     assert_eq!(window.row("Show more"), "50of100,000shown");

@@ -30,6 +30,21 @@ fn main() -> Result<(), image::ImageError> {
         window.click_all(&["pour", "fill", "pour", "Invariant violated"]);
         window.harness.remove_cursor();
     })?;
+    shoot("counterexample", Theme::Dark, counterexample)?;
+    shoot("mended", Theme::Light, |window| {
+        counterexample(window);
+        window.insert_before("treated /= {}", "card(waiting) < chairs &\n            ");
+        window.press(Modifiers::COMMAND, Key::S);
+        window.click("Chart");
+        window.harness.remove_cursor();
+    })?;
+    shoot("checks", Theme::Light, |window| {
+        window.click_all(&["Interlocking", "Checks", "Check now", "arrive", "reserve", "move"]);
+        window.press(Modifiers::COMMAND, Key::E);
+        window.answer("card(dom(signal))");
+        window.answer("r : ROUTE & r /: reserved");
+        window.harness.remove_cursor();
+    })?;
     shoot("palette", Theme::Dark, |window| {
         window.click_all(&["Lift", "call", "call"]);
         window.press(Modifiers::COMMAND, Key::K);
@@ -39,6 +54,12 @@ fn main() -> Result<(), image::ImageError> {
         let text = text.replace("calls - {floor}", "calls - {flor}").replace("THEN door := closed", "THEN door := 0");
         window.open(&window.write("Lift.mch", &text));
     })
+}
+
+fn counterexample(window: &mut Window) {
+    window.click_all(&["Clinic", "arrive", "switch_radio", "arrive", "Checks", "From the current state", "Check now"]);
+    window.click("Source");
+    window.harness.remove_cursor();
 }
 
 fn station(window: &mut Window) {

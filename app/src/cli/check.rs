@@ -49,6 +49,9 @@ pub(super) struct Options {
     /// Leave states unchecked that lie more steps than this from the root
     #[arg(long, value_name = "N")]
     max_depth: Option<usize>,
+    /// Merge states that differ only by a renaming of deferred sets
+    #[arg(long)]
+    symmetry: bool,
     /// Which states are expanded first
     #[arg(long, value_enum, value_name = "ORDER")]
     search: Option<Order>,
@@ -84,6 +87,7 @@ impl Options {
             deadlock: !self.no_deadlock,
             assertions: !self.no_assertions,
             all: self.all,
+            symmetry: self.symmetry,
             order,
             heuristic: self.heuristic.clone().unwrap_or_default(),
             max_states: self.max_states,
@@ -176,7 +180,7 @@ fn text(
 ) -> String {
     let mut lines = findings.iter().map(|it| it.text(sources)).collect_vec();
     let (colour, verdict) = match outcome.verdict() {
-        Verdict::Holds => (AnsiColor::Green, format!("Holds: {}", established(model, checks))),
+        Verdict::Holds => (AnsiColor::Green, format!("Holds: {}", checks.claims(model))),
         Verdict::Violated => {
             (AnsiColor::Red, format!("Found: {}", outcome.findings.iter().map(|it| it.kind.name()).join(", ")))
         }
@@ -192,15 +196,4 @@ fn text(
     lines.extend(outcome.interruption.iter().map(|fault| format!("  stopped: {fault}")));
     lines.extend(outcome.cuts.iter().map(|cut| format!("  cut: {}", placed(cut, sources))));
     lines.join("\n")
-}
-
-fn established(model: &Model, checks: &Checks) -> String {
-    let claims = [
-        (checks.invariant, "no invariant violation"),
-        (checks.deadlock, "no deadlock"),
-        (checks.assertions && !model.machine().assertions.is_empty(), "no false assertion"),
-        (checks.goal.is_some(), "no goal state"),
-        (true, "no run-time error"),
-    ];
-    claims.iter().filter(|(checked, _)| *checked).map(|(_, claim)| claim).join(", ")
 }

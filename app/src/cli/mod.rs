@@ -12,14 +12,18 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 use skep_kernel::{Diagnostic, Report, Settings};
 
+use crate::window::Launch;
 use output::Conclusion;
 
 /// An animator and model checker for the B method. With no subcommand, it opens the window.
 #[derive(Parser)]
 #[command(name = "skep", version)]
 struct Arguments {
-    /// The machine to open
+    /// The machine or the project to open
     model: Option<PathBuf>,
+    /// Replay this .prob2trace file as a branch of the history
+    #[arg(long, value_name = "FILE", requires = "model")]
+    trace: Option<PathBuf>,
     #[command(flatten)]
     preferences: Preferences,
     /// Print one JSON object instead of text
@@ -70,10 +74,12 @@ pub fn run() -> ExitCode {
         Some(Command::Check(options)) => check::run(&options, &settings),
         Some(Command::Eval(options)) => eval::run(&options, &settings),
         Some(Command::Replay(options)) => replay::run(&options, &settings),
-        None => match crate::window::run(arguments.model, settings) {
-            Ok(()) => return ExitCode::SUCCESS,
-            Err(message) => Err(Diagnostic::error(None, message).into()),
-        },
+        None => {
+            match crate::window::run(Launch { model: arguments.model, trace: arguments.trace, settings, data: None }) {
+                Ok(()) => return ExitCode::SUCCESS,
+                Err(message) => Err(Diagnostic::error(None, message).into()),
+            }
+        }
     };
     conclusion.unwrap_or_else(Conclusion::from).print(arguments.json)
 }

@@ -115,8 +115,8 @@ fn problems<'a>(animator: &Animator, timeline: &'a Timeline) -> Vec<Problem<'a>>
             });
             break;
         }
-        let (Some(step), Some(notes)) = (timeline.step(node), timeline.notes.get(&node)) else { continue };
-        problems.extend(notes.remarks.iter().map(|remark| Problem {
+        let Some(step) = timeline.step(node) else { continue };
+        problems.extend(timeline.remarks(node).iter().map(|remark| Problem {
             number,
             label: animator.label(step, Notation::Ascii),
             message: plain(&remark.text),

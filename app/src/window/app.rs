@@ -11,16 +11,21 @@ use super::command::Command;
 use super::message::{Message, Outbox, Question};
 use super::origin::Origin;
 use super::saved::Saved;
-use super::session::{Loaded, Session};
+use super::session::{Notice, Session};
 use super::task::{GRACE, Task, Workers};
-use super::{NAME, chrome, file_dialog, look, panes};
+use super::update::Reloading;
+use super::workspace::{Opened, Workspace};
+use super::{APP_ID, Launch, NAME, chrome, file_dialog, look, panes};
 
 pub struct App {
     pub(super) saved: Saved,
     pub(super) settings: Settings,
+    pub(super) data: PathBuf,
     pub(super) workers: Workers,
     pub(super) session: Option<Session>,
     pub(super) loading: Option<Loading>,
+    pub(super) reloading: Option<Reloading>,
+    pub(super) exporting: Option<Task<Notice>>,
     /// The last attempt to open a model, if it failed. The session before it lives on.
     pub(super) failure: Option<Failure>,
     pub(super) overlay: Option<Overlay>,
@@ -28,17 +33,23 @@ pub struct App {
     pub(super) copying: Option<Task<String>>,
     /// Where the pointer took the last step. While it rests there, no preview hides what the step changed.
     pub(super) resting_pointer: Option<Pos2>,
+    /// The field that gets the focus in the next frame, when its pane is in front.
+    pub(super) focusing: Option<egui::Id>,
     title: String,
 }
 
 pub struct Loading {
     pub origin: Origin,
-    pub task: Task<Result<Arc<Loaded>, Report>>,
+    pub trace: Option<PathBuf>,
+    pub task: Task<Result<Opened, Report>>,
 }
 
 pub struct Failure {
     pub origin: Origin,
     pub report: Report,
+    /// The files, if there are any to correct.
+    pub workspace: Option<Workspace>,
+    pub notice: Option<Notice>,
 }
 
 pub enum Overlay {
@@ -58,28 +69,28 @@ pub struct Prompt {
 }
 
 impl App {
-    pub fn new(
-        ctx: &egui::Context,
-        storage: Option<&dyn eframe::Storage>,
-        model: Option<PathBuf>,
-        settings: Settings,
-    ) -> Self {
+    pub fn new(ctx: &egui::Context, storage: Option<&dyn eframe::Storage>, launch: Launch) -> Self {
         look::install(ctx);
+        let data = launch.data.or_else(|| eframe::storage_dir(APP_ID)).unwrap_or_else(|| format!(".{APP_ID}").into());
         let mut app = Self {
             saved: storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY)).unwrap_or_default(),
-            settings,
+            settings: launch.settings,
+            data,
             workers: Workers::new(ctx),
             session: None,
             loading: None,
+            reloading: None,
+            exporting: None,
             failure: None,
             overlay: None,
             file_dialog: None,
             copying: None,
             resting_pointer: None,
+            focusing: None,
             title: NAME.to_owned(),
         };
-        if let Some(path) = model {
-            app.open(Origin::File(path));
+        if let Some(path) = launch.model {
+            app.open_with(Origin::File(path), launch.trace);
         }
         app
     }
@@ -88,7 +99,10 @@ impl App {
     pub fn is_idle(&self) -> bool {
         self.workers.busy_for().is_none()
             && self.loading.is_none()
+            && self.reloading.is_none()
+            && self.exporting.is_none()
             && self.copying.is_none()
+            && !self.workspace().is_some_and(|workspace| workspace.editor.is_checking())
             && self.session.as_ref().is_none_or(Session::is_current)
     }
 
@@ -98,6 +112,22 @@ impl App {
 
     pub(super) fn visible_session(&self) -> Option<&Session> {
         self.session.as_ref().filter(|_| self.failure.is_none() && self.loading.is_none())
+    }
+
+    /// The files of what is in view, which may be a model that cannot be opened.
+    pub(super) fn workspace(&self) -> Option<&Workspace> {
+        match &self.failure {
+            Some(failure) => failure.workspace.as_ref().filter(|_| self.loading.is_none()),
+            None => self.visible_session().map(|session| &session.workspace),
+        }
+    }
+
+    pub(super) fn workspace_mut(&mut self) -> Option<&mut Workspace> {
+        match &mut self.failure {
+            _ if self.loading.is_some() => None,
+            Some(failure) => failure.workspace.as_mut(),
+            None => self.session.as_mut().map(|session| &mut session.workspace),
+        }
     }
 
     /// The model that the window is about, whether or not it could be opened.
@@ -138,7 +168,8 @@ impl App {
     }
 
     fn retitle(&mut self, ctx: &egui::Context) {
-        let title = self.origin().map_or(NAME.to_owned(), |origin| format!("{} – {NAME}", origin.file_name()));
+        let mark = if self.workspace().is_some_and(|workspace| workspace.editor.is_edited()) { "• " } else { "" };
+        let title = self.origin().map_or(NAME.to_owned(), |origin| format!("{mark}{} – {NAME}", origin.file_name()));
         if title != self.title {
             ctx.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -150,9 +181,13 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let (ctx, mut out) = (ui.ctx().clone(), Outbox::default());
         self.poll(&ctx);
+        if let Some(field) = self.focusing.take() {
+            ctx.memory_mut(|memory| memory.request_focus(field));
+        }
         self.read_input(&ctx, &mut out);
         self.draw(ui, &mut out);
         self.update(&ctx, out);
+        self.keep(&ctx);
         self.retitle(&ctx);
         if self.session.as_ref().is_some_and(|session| session.run.is_some()) {
             ctx.request_repaint();
@@ -163,6 +198,10 @@ impl eframe::App for App {
 
     fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
         visuals.panel_fill.to_normalized_gamma_f32()
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.keep_now();
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {

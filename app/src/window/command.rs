@@ -4,18 +4,26 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::App;
 use super::look::icons;
+use super::origin::Origin;
+use super::session::{Check, Standing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Menu {
     File,
     Animate,
+    Check,
     History,
     View,
 }
 
 impl Menu {
-    pub const ALL: [(Self, &str); 4] =
-        [(Self::File, "File"), (Self::Animate, "Animate"), (Self::History, "Go"), (Self::View, "View")];
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::File, "File"),
+        (Self::Animate, "Animate"),
+        (Self::Check, "Check"),
+        (Self::History, "Go"),
+        (Self::View, "View"),
+    ];
 }
 
 pub struct Spec {
@@ -59,7 +67,12 @@ commands! {
     File {
         Open "Open…" FOLDER_OPEN [CTRL O],
         OpenPath "Open by path…" TEXTBOX [CTRL L],
-        Reload "Reload and start again" ARROW_CLOCKWISE [CTRL R],
+        Reload "Reload" ARROW_CLOCKWISE [CTRL R],
+        Save "Save source" FLOPPY_DISK [CTRL S],
+        SaveProject "Save project" PACKAGE [CTRL_SHIFT S],
+        ExportTrace "Export branch as trace…" EXPORT,
+        ExportTable "Export branch as CSV…" TABLE,
+        RestoreExample "Restore the example's text" CLOCK_COUNTER_CLOCKWISE,
         Close "Close model" X [CTRL W],
         Quit "Quit" SIGN_OUT [CTRL Q],
     }
@@ -71,6 +84,14 @@ commands! {
         Retry "Evaluate again" ARROWS_CLOCKWISE,
         AddWatch "Watch a formula…" EYE [PLAIN W],
     }
+    Check {
+        Check "Check the model" SHIELD_CHECK [PLAIN F5],
+        PauseCheck "Pause the check" PAUSE [SHIFT F5],
+        FindState "Find a state where…" CROSSHAIR [PLAIN F],
+        Widen "Widen what was cut" ARROWS_OUT_LINE_HORIZONTAL,
+        ProbDefaults "ProB's defaults" SLIDERS_HORIZONTAL,
+        CheckOptions "Options and preferences" GEAR [CTRL Comma],
+    }
     History {
         First "First step" CARET_LINE_LEFT [ALT Home],
         Back "Step back" CARET_LEFT [ALT ArrowLeft],
@@ -78,12 +99,17 @@ commands! {
         Last "Last step" CARET_LINE_RIGHT [ALT End],
         NextBranch "Next branch" GIT_BRANCH [PLAIN B],
         NameBranch "Name branch…" PENCIL_SIMPLE [PLAIN F2],
+        Caption "Caption step…" CHAT_TEXT [SHIFT F2],
+        Compare "Compare with this step" GIT_DIFF [PLAIN D],
         DeleteBranch "Delete branch" TRASH [SHIFT Delete],
+        ClearHistory "Start again" BROOM,
         UndoDelete "Undo delete" ARROW_U_UP_LEFT [CTRL Z],
     }
     View {
         Palette "Find a command…" MAGNIFYING_GLASS [CTRL K],
         FilterOperations "Filter operations" FUNNEL [CTRL F],
+        FindText "Find in source" LIST_MAGNIFYING_GLASS [CTRL_SHIFT F],
+        Console "Evaluate a formula" TERMINAL [CTRL E],
         EnabledOnly "Enabled operations only" EYE_SLASH [PLAIN E],
         ChangedOnly "Changed values only" PLUS_MINUS [PLAIN C],
         Ascii "ASCII notation" TEXT_AA [PLAIN A],
@@ -96,10 +122,18 @@ impl Command {
     pub fn is_enabled(self, app: &App) -> bool {
         let session = app.visible_session();
         let history = session.map(|session| &session.history);
+        let check = session.and_then(|session| session.check.as_ref());
         match self {
             Self::Open | Self::OpenPath | Self::Quit | Self::Palette | Self::Ascii | Self::SwitchTheme => true,
             Self::Reload | Self::Close => app.origin().is_some(),
-            Self::Stop => app.workers.busy_for().is_some(),
+            Self::Stop => app.workers.busy_for().is_some() || Self::PauseCheck.is_enabled(app),
+            Self::Save => app.workspace().is_some_and(|workspace| workspace.editor.is_edited()),
+            Self::FindText | Self::ProbDefaults => app.workspace().is_some(),
+            Self::RestoreExample => app.workspace().is_some() && matches!(app.origin(), Some(Origin::Example(_))),
+            Self::Check => session.is_some_and(|session| !session.check.as_ref().is_some_and(Check::is_running)),
+            Self::PauseCheck => session.is_some_and(|session| session.searches().any(Check::is_running)),
+            Self::Widen => check.is_some_and(|check| check.standing() == Standing::Incomplete && !check.was_paused()),
+            Self::Caption => history.is_some_and(|history| history.parent(history.cursor()).is_some()),
             Self::First | Self::Back => history.is_some_and(|history| history.parent(history.cursor()).is_some()),
             Self::Forward | Self::Last => history.is_some_and(|history| history.next().is_some()),
             Self::NextBranch | Self::DeleteBranch => history.is_some_and(|history| history.rails().tips.len() > 1),
@@ -113,6 +147,14 @@ impl Command {
             | Self::FilterOperations
             | Self::EnabledOnly
             | Self::ChangedOnly
+            | Self::SaveProject
+            | Self::ExportTrace
+            | Self::ExportTable
+            | Self::FindState
+            | Self::CheckOptions
+            | Self::Compare
+            | Self::ClearHistory
+            | Self::Console
             | Self::ResetLayout => session.is_some(),
         }
     }
@@ -124,12 +166,16 @@ impl Command {
             Self::EnabledOnly => view.is_some_and(|view| view.enabled_only),
             Self::ChangedOnly => view.is_some_and(|view| view.changed_only),
             Self::Ascii => app.saved.ascii,
+            Self::ProbDefaults => app.workspace().is_some_and(|workspace| workspace.settings.prob_defaults),
             _ => false,
         }
     }
 
     pub fn shortcut_text(self, ctx: &egui::Context) -> String {
-        self.spec().shortcut.map(|shortcut| ctx.format_shortcut(&shortcut).replace("Period", ".")).unwrap_or_default()
+        self.spec()
+            .shortcut
+            .map(|shortcut| ctx.format_shortcut(&shortcut).replace("Period", ".").replace("Comma", ","))
+            .unwrap_or_default()
     }
 
     /// Takes the key presses that are shortcuts out of the frame's input.
@@ -139,7 +185,7 @@ impl Command {
         ctx.input_mut(|input| {
             input.events.retain(|event| {
                 let &egui::Event::Key { key, modifiers, pressed: true, .. } = event else { return true };
-                let edits_text = !modifiers.command || key == Key::Z;
+                let edits_text = (!modifiers.command && !matches!(key, Key::F2 | Key::F5)) || key == Key::Z;
                 let matches = |it: KeyboardShortcut| it.logical_key == key && modifiers.matches_exact(it.modifiers);
                 let command = Self::ALL.iter().find(|command| command.spec().shortcut.is_some_and(matches));
                 let command = command.filter(|_| !(typing && edits_text));

@@ -19,8 +19,8 @@ pub fn ask(ctx: &egui::Context, folder: Option<PathBuf>) -> Receiver<Answer> {
     std::thread::spawn(move || {
         let asked = Instant::now();
         let dialog = rfd::FileDialog::new()
-            .set_title("Open a B model")
-            .add_filter("B models", &["mch", "ref", "imp", "sys"])
+            .set_title("Open a model, a project or a trace")
+            .add_filter("Models, projects and traces", &["mch", "ref", "imp", "sys", "skep", "prob2trace"])
             .add_filter("All files", &["*"]);
         let picked = folder.into_iter().fold(dialog, rfd::FileDialog::set_directory).pick_file();
         let unpicked = if asked.elapsed() < FASTEST_CANCEL { Answer::Unavailable } else { Answer::Cancelled };

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skep_kernel::{Action, Filter, NodeId, Span, Step, Typed};
+use skep_kernel::{Action, CheckPlan, Filter, NodeId, Settings, Span, Step, Typed};
 
 use super::command::Command;
 use super::origin::Origin;
-use super::session::{SectionKind, ValuePath};
+use super::session::{Found, SectionKind, Topic, ValuePath, Wanted};
 
 #[derive(Clone)]
 pub enum Message {
@@ -21,9 +21,42 @@ pub enum Message {
     Ask(Question),
     EditPrompt(String),
     SubmitPrompt,
-    EditPalette { query: String, selected: usize },
+    EditPalette {
+        query: String,
+        selected: usize,
+    },
     CloseOverlay,
     Session(SessionMessage),
+    Editor(EditorMessage),
+    Console(ConsoleMessage),
+    Explain(Topic),
+    /// Compares the cursor with this step, or with none.
+    Pin(Option<NodeId>),
+    Watch(Arc<str>),
+    SetSettings(Settings),
+    SetPlan(CheckPlan),
+}
+
+#[derive(Clone)]
+pub enum EditorMessage {
+    Edit(PathBuf, String),
+    Show(PathBuf),
+    /// Marks the error or warning with this index.
+    ShowDiagnostic(usize),
+    /// Moves the text cursor to a declaration.
+    GoTo(Span),
+    Search(String),
+    NextMatch,
+    Overwrite,
+    Revert,
+}
+
+#[derive(Clone)]
+pub enum ConsoleMessage {
+    Edit(String),
+    Complete(usize),
+    Recall { earlier: bool },
+    Submit,
 }
 
 /// What a prompt asks for.
@@ -34,6 +67,10 @@ pub enum Question {
     Goal,
     Watch,
     BranchName(NodeId),
+    Caption(NodeId),
+    State,
+    TraceFile,
+    TableFile,
 }
 
 #[derive(Clone)]
@@ -56,6 +93,17 @@ pub enum SessionMessage {
     /// Lists this many parts of a value. Zero folds it.
     Unfold(ValuePath, usize),
     RemoveWatch(Arc<str>),
+    /// Goes to the step that changes the variable or watch of this name: the last up to the cursor, or the next.
+    GoToChange {
+        name: Arc<str>,
+        forward: bool,
+    },
+    OpenFinding(Found),
+    /// Pauses or resumes "Find a state where…".
+    PauseQuest,
+    ForgetTopic,
+    /// Folds or unfolds a part of the explanation.
+    Flip(Vec<usize>),
 }
 
 impl From<Command> for Message {
@@ -70,12 +118,25 @@ impl From<SessionMessage> for Message {
     }
 }
 
+impl From<EditorMessage> for Message {
+    fn from(message: EditorMessage) -> Self {
+        Self::Editor(message)
+    }
+}
+
+impl From<ConsoleMessage> for Message {
+    fn from(message: ConsoleMessage) -> Self {
+        Self::Console(message)
+    }
+}
+
 /// What one frame's drawing asked for.
 #[derive(Default)]
 pub struct Outbox {
     pub messages: Vec<Message>,
     /// The step under the pointer, and where it starts.
     pub hovered: Option<(NodeId, Step)>,
+    pub wanted: Wanted,
 }
 
 impl Outbox {

@@ -13,6 +13,7 @@ mod session;
 mod task;
 mod update;
 mod widgets;
+mod workspace;
 
 use std::path::PathBuf;
 
@@ -21,18 +22,31 @@ use skep_kernel::Settings;
 pub use app::App;
 
 const NAME: &str = "Skep";
+const APP_ID: &str = "skep";
+
+/// What the window starts with.
+#[derive(Default)]
+pub struct Launch {
+    /// A model or a project.
+    pub model: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
+    /// They override those of a project.
+    pub settings: Settings,
+    /// Where unsaved work and the examples are kept, if not in the user's data folder.
+    pub data: Option<PathBuf>,
+}
 
 /// Opens the window, and returns when it is closed.
-pub fn run(model: Option<PathBuf>, settings: Settings) -> Result<(), String> {
+pub fn run(launch: Launch) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_title(NAME)
-        .with_app_id("skep")
+        .with_app_id(APP_ID)
         .with_icon(look::app_icon())
         .with_inner_size([1360.0, 840.0])
         .with_min_inner_size([760.0, 480.0])
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let create = |context: &eframe::CreationContext| App::new(&context.egui_ctx, context.storage, model, settings);
+    let create = |context: &eframe::CreationContext| App::new(&context.egui_ctx, context.storage, launch);
     eframe::run_native(NAME, options, Box::new(|context| Ok(Box::new(create(context))))).map_err(|error| {
         let reason = if has_display() { error.to_string() } else { "there is no display".to_owned() };
         format!(

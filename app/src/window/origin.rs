@@ -1,17 +1,17 @@
 //! Where a model comes from: a file, or an example that is built into the program.
 
-use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use skep_kernel::{Disk, Model, Report, Settings};
+use skep_kernel::{Fingerprint, Trace, write_atomically};
 
 pub struct Example {
     pub name: &'static str,
     pub summary: &'static str,
-    text: &'static str,
+    pub text: &'static str,
 }
 
-pub static EXAMPLES: [Example; 3] = [
+pub static EXAMPLES: [Example; 4] = [
     Example {
         name: "Lift",
         summary: "Five floors, a door and a set of calls",
@@ -26,6 +26,11 @@ pub static EXAMPLES: [Example; 3] = [
         name: "Jugs",
         summary: "A puzzle: solve it by breaking the invariant",
         text: include_str!("../../../visualisations/jugs/Jugs.mch"),
+    },
+    Example {
+        name: "Clinic",
+        summary: "Has a bug: check, see why, and mend it",
+        text: include_str!("../../../visualisations/clinic/Clinic.mch"),
     },
 ];
 
@@ -52,12 +57,24 @@ impl Origin {
         }
     }
 
-    pub fn load(&self, settings: &Settings) -> Result<Model, Report> {
+    pub fn trace(&self) -> Option<&Path> {
+        let Self::File(path) = self else { return None };
+        path.extension().is_some_and(|it| it.eq_ignore_ascii_case(Trace::EXTENSION)).then_some(path)
+    }
+
+    /// An example is copied to the data folder, where it can be edited like any other model.
+    pub fn path(&self, data: &Path) -> io::Result<PathBuf> {
         match self {
-            Self::File(path) => skep_kernel::load(path, &Disk, settings),
+            Self::File(path) => Ok(path.clone()),
             Self::Example(example) => {
-                let path = PathBuf::from(self.file_name());
-                skep_kernel::load(&path, &HashMap::from([(path.clone(), example.text.to_owned())]), settings)
+                let edition = Fingerprint::of(example.text.as_bytes()).0 as u32;
+                let folder = data.join("examples").join(format!("{}-{edition:08x}", example.name));
+                let path = folder.join(self.file_name());
+                if !path.exists() {
+                    std::fs::create_dir_all(&folder)?;
+                    write_atomically(&path, example.text.as_bytes())?;
+                }
+                Ok(path)
             }
         }
     }

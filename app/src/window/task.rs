@@ -46,6 +46,18 @@ impl<T> Task<T> {
         self.result.get()?.as_ref().ok()
     }
 
+    /// The result of work that is over.
+    pub fn take(mut self) -> Result<T, String> {
+        if let Progress::Failed(reason) = self.progress() {
+            return Err(reason.to_owned());
+        }
+        // The worker lets go of the result just after it has set it.
+        while Arc::strong_count(&self.result) > 1 {
+            std::thread::yield_now();
+        }
+        Arc::get_mut(&mut self.result).and_then(OnceLock::take).unwrap_or_else(|| Err("It gave no answer".into()))
+    }
+
     pub fn is_working(&self) -> bool {
         matches!(self.progress(), Progress::Working)
     }
@@ -78,10 +90,27 @@ impl Workers {
         Self { queue, unfinished: Arc::default(), ctx: ctx.clone() }
     }
 
+    pub fn context(&self) -> &egui::Context {
+        &self.ctx
+    }
+
     pub fn spawn<T: Send + Sync + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        self.start(self.unfinished.clone(), work)
+    }
+
+    /// For work that shows its own progress. It does not count as being busy, and [`Self::stop_all`] spares it.
+    pub fn spawn_aside<T: Send + Sync + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        self.start(Arc::default(), work)
+    }
+
+    fn start<T: Send + Sync + 'static>(
+        &self,
+        unfinished: Arc<Mutex<Unfinished>>,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Task<T> {
         let task = Task { result: Arc::default(), control: Control::new().with_memory_guard() };
         let (result, control) = (task.result.clone(), task.control.clone());
-        let (unfinished, ctx) = (self.unfinished.clone(), self.ctx.clone());
+        let ctx = self.ctx.clone();
         let ticket = {
             let mut unfinished = unfinished.lock();
             unfinished.issued += 1;
@@ -97,6 +126,7 @@ impl Workers {
                     result.get_or_init(|| outcome.map_err(|panic| describe(&*panic)));
                 }
             }
+            drop(result);
             unfinished.lock().jobs.remove(&ticket);
             ctx.request_repaint();
         };

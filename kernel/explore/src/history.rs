@@ -179,6 +179,10 @@ impl<T: Transition> History<T> {
         self.names.get(&branch).cloned().unwrap_or_else(|| format!("Branch {branch}"))
     }
 
+    pub fn is_named(&self, tip: NodeId) -> bool {
+        self.names.contains_key(&self.nodes[tip.0].branch)
+    }
+
     /// The name stays with the branch as it grows. A blank name restores the default.
     pub fn name_branch(&mut self, tip: NodeId, name: &str) {
         let branch = self.nodes[tip.0].branch;

@@ -1,11 +1,11 @@
 //! Explanations for a state: of a predicate, of an action, of a deadlock, and of what a search found.
 
 use itertools::Itertools;
-use skep_eval::{Action, Explainer, Explanation, Reading, Truth};
+use skep_eval::{Action, Explainer, Explanation, Model, Reading, Truth};
 use skep_model::{Footprint, Formula, VariableSet};
 use skep_syntax::{Notation, with_deep_stack};
 
-use crate::{Animator, Finding, FindingKind, Stage, State, Step};
+use crate::{Animator, Checks, Finding, FindingKind, Stage, State, Step};
 
 /// What can be asked "why?" about.
 #[derive(Clone, Debug, PartialEq)]
@@ -144,5 +144,19 @@ impl Animator {
             Some(step) => format!("Step {number}, {}: {}", self.label(step, notation), explanation.sentence()),
             None => format!("At the start: {}", explanation.sentence()),
         }
+    }
+}
+
+impl Checks {
+    /// What a search that finds nothing has shown.
+    pub fn claims(&self, model: &Model) -> String {
+        let claims = [
+            (self.invariant, "no invariant violation"),
+            (self.deadlock, "no deadlock"),
+            (self.assertions && !model.machine().assertions.is_empty(), "no false assertion"),
+            (self.goal.is_some(), "no goal state"),
+            (true, "no run-time error"),
+        ];
+        claims.iter().filter(|(checked, _)| *checked).map(|(_, claim)| claim).join(", ")
     }
 }

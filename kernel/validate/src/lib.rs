@@ -10,4 +10,4 @@ pub use files::{Document, Draft, Fingerprint, Project, Trace, export, write_atom
 pub use plan::{CheckPlan, SearchOrder};
 pub use record::{Postcondition, Record};
 pub use replay::{Misfit, Remark, RemarkKind};
-pub use timeline::{Move, Notes, Outline, Snapshot, Timeline};
+pub use timeline::{Move, Outline, Snapshot, Timeline};

@@ -17,6 +17,8 @@ pub struct CheckPlan {
     pub goal: bool,
     /// Goes on past findings.
     pub all: bool,
+    /// Merges states that differ only by a renaming of deferred sets.
+    pub symmetry: bool,
     pub from_current_state: bool,
     pub order: SearchOrder,
     /// An integer expression, least first. If blank, the model's HEURISTIC_FUNCTION.
@@ -43,6 +45,7 @@ impl Default for CheckPlan {
             assertions: true,
             goal: true,
             all: false,
+            symmetry: false,
             from_current_state: false,
             order: SearchOrder::default(),
             heuristic: String::new(),
@@ -75,6 +78,7 @@ impl CheckPlan {
             assertions: self.assertions,
             goal: model.machine().goal.clone().filter(|_| self.goal),
             all: self.all,
+            symmetry: self.symmetry,
             max_states: self.max_states,
             max_depth: self.max_depth,
             order,

@@ -20,6 +20,13 @@ pub enum Move {
     Misfit(Arc<Misfit>),
 }
 
+impl Move {
+    /// `None` for a misfit.
+    pub fn step(&self) -> Option<&Step> {
+        if let Move::Taken(step) = self { Some(step) } else { None }
+    }
+}
+
 impl PartialEq for Move {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
@@ -43,17 +50,17 @@ impl Transition for Move {
 
 /// What belongs to a step beside its values.
 #[derive(Clone, Debug, Default)]
-pub struct Notes {
-    pub caption: String,
-    pub postconditions: Vec<Postcondition>,
-    /// From the last replay.
-    pub remarks: Vec<Remark>,
+struct Notes {
+    caption: String,
+    postconditions: Vec<Postcondition>,
+    remarks: Vec<Remark>,
 }
 
 /// A [`History`] whose steps may be misfits, and may have notes.
 pub struct Timeline {
     history: History<Move>,
-    pub notes: FxHashMap<NodeId, Notes>,
+    notes: FxHashMap<NodeId, Notes>,
+    revision: u64,
 }
 
 impl Deref for Timeline {
@@ -66,6 +73,7 @@ impl Deref for Timeline {
 
 impl DerefMut for Timeline {
     fn deref_mut(&mut self) -> &mut History<Move> {
+        self.revision += 1;
         &mut self.history
     }
 }
@@ -150,7 +158,7 @@ impl Snapshot {
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { history: History::new(State::default()), notes: FxHashMap::default() }
+        Self { history: History::new(State::default()), notes: FxHashMap::default(), revision: 0 }
     }
 }
 
@@ -166,12 +174,27 @@ impl Timeline {
 
     /// The step that leads to a node, unless it is a misfit.
     pub fn step(&self, node: NodeId) -> Option<&Step> {
-        if let Move::Taken(step) = self.history.step(node)? { Some(step) } else { None }
+        self.history.step(node)?.step()
     }
 
     /// Empty if the step has none.
     pub fn caption(&self, node: NodeId) -> &str {
         self.notes.get(&node).map_or("", |notes| &notes.caption)
+    }
+
+    pub fn set_caption(&mut self, node: NodeId, caption: &str) {
+        self.revision += 1;
+        caption.clone_into(&mut self.notes.entry(node).or_default().caption);
+    }
+
+    /// What the last replay found at a step.
+    pub fn remarks(&self, node: NodeId) -> &[Remark] {
+        self.notes.get(&node).map_or(&[], |notes| &notes.remarks)
+    }
+
+    /// Grows whenever anything may have changed.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn misfit(&self, node: NodeId) -> Option<&Arc<Misfit>> {
@@ -186,6 +209,7 @@ impl Timeline {
 
     /// Takes a step from the state at the cursor.
     pub fn take(&mut self, step: Step) -> NodeId {
+        self.revision += 1;
         self.history.go_to(self.reached(self.history.cursor()));
         self.history.take(Move::Taken(Arc::new(step)))
     }

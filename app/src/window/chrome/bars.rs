@@ -7,9 +7,9 @@ use skep_kernel::Stage;
 use crate::window::App;
 use crate::window::command::{Command, Menu};
 use crate::window::look::{self, colors, icons, sizes};
-use crate::window::message::{Message, Outbox};
-use crate::window::panes::verdict_look;
-use crate::window::session::{SectionKind, Session, Verdict};
+use crate::window::message::{EditorMessage, Message, Outbox, SessionMessage};
+use crate::window::panes::{bounds_editor, standing_look, statistics, verdict_look};
+use crate::window::session::{Found, SectionKind, Session, Standing, Topic, Verdict};
 use crate::window::task::GRACE;
 use crate::window::widgets::{Text, command_button, command_item, counted, diagnostic, grouped};
 
@@ -62,25 +62,65 @@ fn model_controls(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         let (icon, color, word) = verdict_look(ui, verdict);
         let response = pill(ui, icon, color, &format!("{subject} {word}"));
         match verdict {
-            Verdict::Holds => drop(response.on_hover_text("In this state. Other states have not been checked.")),
+            Verdict::Holds => drop(response.on_hover_text("In this state.")),
             Verdict::Failed(reason) => drop(response.on_hover_text(reason)),
             Verdict::Working => {}
             Verdict::Fails(_, conjunct) => {
                 if response.on_hover_text(Text::code(&conjunct.text, colors.text)).clicked() {
-                    out.send(Message::Reveal(conjunct.span));
+                    out.send(Message::Explain(Topic::Conjunct(conjunct.index)));
                 }
             }
         }
     }
     if session.offers.shown().is_deadlock() {
-        pill(ui, icons::PROHIBIT, colors.violated, "Deadlock").on_hover_text("Nothing is enabled in this state.");
+        let response = pill(ui, icons::PROHIBIT, colors.violated, "Deadlock");
+        if response.on_hover_text("Nothing is enabled in this state.").clicked() {
+            out.send(Message::Explain(Topic::Deadlock));
+        }
+    }
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| model_verdict(ui, app, session, out));
+}
+
+/// What the check says, and for which sizes. It fills from the right.
+fn model_verdict(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
+    let (colors, model) = (colors(ui), session.engine.model());
+    ui.add_space(sizes().gap);
+    let deferred = model.carriers().iter().filter(|set| set.deferred).map(|set| format!("{}: {}", set.name, set.size));
+    let small = Some(model.integer_bounds()).filter(|bounds| *bounds != (i32::MIN.into(), i32::MAX.into()));
+    let bounds = deferred.chain(small.map(|(min, max)| format!("{min}..{max}"))).join("  ");
+    let face =
+        if bounds.is_empty() { Text::plain("Bounds", colors.subdued) } else { Text::code(&bounds, colors.subdued) };
+    let button = ui.button(face.line(ui, ui.available_width() / 4.0)).on_hover_text("Set sizes and integer bounds");
+    button.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, "Set sizes and integer bounds"));
+    Popup::from_toggle_button_response(&button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(
+        |ui| {
+            Frame::new().inner_margin(sizes().gap).show(ui, |ui| bounds_editor(ui, session, out));
+        },
+    );
+
+    let check = session.check.as_ref();
+    let action = [Command::PauseCheck, Command::Widen].into_iter().find(|it| it.is_enabled(app));
+    command_button(ui, app, action.unwrap_or(Command::Check), out);
+    let (icon, color, words) = match session.is_stale {
+        true => (icons::WARNING, colors.unknown, "Has errors: showing the last good model".into()),
+        false => standing_look(ui, check),
+    };
+    let tooltip = check.map_or("Check every reachable state (F5)".into(), statistics);
+    if pill(ui, icon, color, &words).on_hover_text(tooltip).clicked() {
+        let worst = |it: &&Found| check.is_some_and(|check| check.standing() == Standing::Found(it.finding.kind));
+        match (check, check.and_then(|it| it.findings()?.list.iter().find(worst))) {
+            _ if session.is_stale => out.send(EditorMessage::ShowDiagnostic(0)),
+            (None, _) => out.send(Command::Check),
+            (_, Some(found)) => out.send(SessionMessage::OpenFinding(found.clone())),
+            _ => out.send(Command::CheckOptions),
+        }
     }
 }
 
 fn pill(ui: &mut Ui, icon: &str, color: Color32, text: &str) -> Response {
     ui.spacing_mut().button_padding.x = 10.0;
     let face = Text::default().and(icon, look::icon(), color).and_plain(&format!("  {text}"), color);
-    let response = ui.add(Button::new(face).fill(colors(ui).tint(color)).corner_radius(sizes().row / 2.0));
+    let response = ui.add(Button::new(face).truncate().fill(colors(ui).tint(color)).corner_radius(sizes().row / 2.0));
     response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, text));
     response
 }
@@ -99,13 +139,6 @@ pub fn status_bar(ui: &mut Ui, app: &App, out: &mut Outbox) {
 fn model_status(ui: &mut Ui, session: &Session) {
     let (colors, model, history) = (colors(ui), session.engine.model(), &session.history);
     ui.weak(format!("Step {} of {}", grouped(history.depth(history.cursor())), grouped(history.depth(history.tip()))));
-    let deferred = model.carriers().iter().filter(|set| set.deferred);
-    let set_sizes = deferred.map(|set| format!("{}: {}", set.name, set.size)).join("   ");
-    if !set_sizes.is_empty() {
-        ui.add_space(sizes().gap);
-        let label = ui.label(Text::code(&set_sizes, colors.subdued).line(ui, ui.available_width() / 3.0));
-        label.on_hover_text("The sizes of the deferred sets");
-    }
     if !model.warnings().is_empty() {
         let button = ui.button(RichText::new(counted(model.warnings().len(), "warning")).color(colors.unknown));
         Popup::from_toggle_button_response(&button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(
@@ -140,6 +173,10 @@ fn activity(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
             );
         }
         (_, Some(time), _) => say(&format!("Working for {} s", time.as_secs()), colors.text, stop),
+        (.., None) if let Some(check) = session.searches().find(|it| it.is_running()) => {
+            let verb = if check.goal.is_some() { "Searching" } else { "Checking" };
+            say(&format!("{verb}: {}", statistics(check)), colors.text, Some(("Pause", Command::PauseCheck)));
+        }
         (.., Some(notice)) => {
             let color = if notice.is_warning { colors.unknown } else { colors.text };
             say(&notice.text, color, notice.offers_undo.then_some(("Undo", Command::UndoDelete)));

@@ -111,7 +111,7 @@ pub fn palette(ui: &Ui, app: &App, query: &str, selected: usize, out: &mut Outbo
 
 pub fn prompt(ui: &Ui, prompt: &Prompt, out: &mut Outbox) {
     let (title, help, hint, verb) = match prompt.question {
-        Question::Path => ("Open by path", "A machine, a refinement or an implementation.", "Path", "Open"),
+        Question::Path => ("Open by path", "A model, a project, or a trace for the open model.", "Path", "Open"),
         Question::StepCount => {
             ("Random steps", "Stops early at an error, or where no step is found.", "Number of steps", "Run")
         }
@@ -119,9 +119,15 @@ pub fn prompt(ui: &Ui, prompt: &Prompt, out: &mut Outbox) {
         Question::Watch => {
             ("Watch a formula", "Its value is shown in every state.", "Expression or predicate", "Watch")
         }
+        Question::State => {
+            ("Find a state where", "Searches for a state in which a predicate holds.", "Predicate", "Find")
+        }
+        Question::Caption(_) => ("Caption step", "Traces and projects keep it.", "Caption", "Set caption"),
+        Question::TraceFile => ("Export trace", "The current branch, for ProB2-UI or Skep.", "Path", "Export"),
+        Question::TableFile => ("Export table", "Variables and watches along the current branch.", "Path", "Export"),
         Question::BranchName(_) => ("Name branch", "The name stays with the branch as it grows.", "Name", "Rename"),
     };
-    let is_formula = matches!(prompt.question, Question::Goal | Question::Watch);
+    let is_formula = matches!(prompt.question, Question::Goal | Question::Watch | Question::State);
     let entered = pressed(ui, Key::Enter);
     sheet(ui, title, sizes().heading, out, |ui, out| {
         ui.heading(RichText::new(title).color(colors(ui).strong));

@@ -1,6 +1,7 @@
 //! What fills the window while no model is shown.
 
 use egui::{Align, Layout, RichText, ScrollArea, TextureHandle, Ui, UiBuilder, vec2};
+use skep_kernel::Settings;
 
 use crate::window::app::{Failure, Loading};
 use crate::window::command::Command;
@@ -8,7 +9,7 @@ use crate::window::look::{self, colors, icons, sizes};
 use crate::window::message::{Message, Outbox};
 use crate::window::origin::{EXAMPLES, Origin};
 use crate::window::widgets::{Row, Text, command_row, counted, diagnostic, filled_button};
-use crate::window::{App, NAME};
+use crate::window::{App, NAME, panes};
 
 /// Later errors mostly follow from earlier ones.
 const MOST_DIAGNOSTICS: usize = 50;
@@ -54,7 +55,7 @@ pub fn welcome(ui: &mut Ui, app: &App, out: &mut Outbox) {
             command_row(ui, app, command).show(ui, out);
         }
         ui.add_enabled_ui(false, |ui| {
-            let hint = Text::plain("Or drop a .mch, .ref or .imp file on this window", colors.text);
+            let hint = Text::plain("Or drop a model or a project on this window", colors.text);
             Row::new(hint).icon(icons::TRAY_ARROW_DOWN, colors.subdued).show(ui, out);
         });
 
@@ -108,13 +109,23 @@ pub fn loading(ui: &mut Ui, app: &App, loading: &Loading, out: &mut Outbox) {
 
 pub fn failure(ui: &mut Ui, app: &App, failure: &Failure, out: &mut Outbox) {
     let (report, sizes) = (&failure.report, sizes());
+    if let Some(workspace) = &failure.workspace {
+        let panel = egui::Panel::right("source").frame(egui::Frame::new()).exact_size(ui.available_width() / 2.0);
+        panel.resizable(false).show(ui, |ui| panes::source(ui, app, &workspace.editor, None, out));
+    }
     page(ui, 720.0, |ui| {
         ui.heading(RichText::new(format!("{} cannot be opened", failure.origin.file_name())).color(colors(ui).strong));
         let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-        ui.weak(format!("{}. Save a correction in your editor, then try again.", counted(errors, "error")));
+        let advice = if failure.workspace.is_some() { " Save a correction, here or in any editor." } else { "" };
+        ui.weak(format!("{}.{advice}", counted(errors, "error")));
+        failure.notice.iter().for_each(|notice| drop(ui.colored_label(colors(ui).unknown, &notice.text)));
         ui.horizontal(|ui| {
             if filled_button(ui, "Try again", true).clicked() {
                 out.send(Command::Reload);
+            }
+            let is_adjusted = failure.workspace.as_ref().is_some_and(|it| it.settings != Settings::default());
+            if is_adjusted && filled_button(ui, "Reset the preferences", false).clicked() {
+                out.send(Message::SetSettings(Settings::default()));
             }
             let back = app.session.as_ref().map_or("Back".into(), |it| format!("Back to {}", it.origin.file_name()));
             if filled_button(ui, &back, false).clicked() {

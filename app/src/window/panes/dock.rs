@@ -13,18 +13,26 @@ use crate::window::session::Session;
 
 const ID: &str = "dock";
 
+/// For each column, its width and how much of it the upper group takes.
+const SHARES: [(f32, f32); 3] = [(0.82, 0.46), (1.28, 0.66), (0.9, 0.62)];
+
 #[derive(Serialize, Deserialize)]
 pub struct Layout(Tree<Pane>);
 
 impl Default for Layout {
     fn default() -> Self {
         let mut tiles = Tiles::default();
-        let [operations, history, source, state] = Pane::ALL.map(|pane| {
-            let pane = tiles.insert_pane(pane);
-            tiles.insert_tab_tile(vec![pane])
-        });
-        let left = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [operations, history], 0.54));
-        let root = tiles.insert_horizontal_tile(vec![left, source, state]);
+        let mut row = Linear::new(LinearDir::Horizontal, Vec::new());
+        for (groups, (width, upper)) in Pane::GROUPS.into_iter().zip(SHARES) {
+            let groups = groups.map(|panes| {
+                let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
+                tiles.insert_tab_tile(panes)
+            });
+            let column = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, groups, upper));
+            row.add_child(column);
+            row.shares.set_share(column, width);
+        }
+        let root = tiles.insert_container(row);
         Self(Tree::new(ID, root, tiles))
     }
 }
@@ -40,7 +48,7 @@ impl Layout {
 
     pub fn show(&mut self, ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         // A layout saved by another version may lack a pane.
-        if Pane::ALL.iter().any(|pane| self.0.tiles.find_pane(pane).is_none()) {
+        if Pane::GROUPS.into_iter().flatten().flatten().any(|pane| self.0.tiles.find_pane(pane).is_none()) {
             *self = Self::default();
         }
         self.0.ui(&mut Dock { app, session, out, colors: colors(ui) }, ui);

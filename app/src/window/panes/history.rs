@@ -1,9 +1,10 @@
 //! The tree of steps, and its branches.
 
 use egui::{Button, Id, Popup, Ui};
-use skep_kernel::{History, NodeId, Step};
+use skep_kernel::{NodeId, Timeline};
 
-use super::rails;
+use super::why::remark_look;
+use super::{marks, rails};
 use crate::window::App;
 use crate::window::command::Command;
 use crate::window::look::{self, colors, icons, sizes};
@@ -31,6 +32,12 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         rails::paint(ui, response.rect, history, index);
         if node != NodeId::ROOT {
             response.context_menu(|ui| {
+                if ui.button("Caption…").clicked() {
+                    out.send(Message::Ask(Question::Caption(node)));
+                }
+                if ui.button("Compare the cursor with this").clicked() {
+                    out.send(Message::Pin(Some(node)));
+                }
                 if ui.button("Delete this step and what follows").clicked() {
                     out.send(SessionMessage::DeleteFrom(node));
                 }
@@ -42,23 +49,40 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
 fn step_row(ui: &Ui, session: &Session, node: NodeId) -> Row {
     let (colors, history) = (colors(ui), &session.history);
     let (depth, is_cursor) = (grouped(history.depth(node)), node == history.cursor());
-    let (name, rest) = history.step(node).map_or(("Start".into(), String::new()), |step| session.engine.caption(step));
+    let (name, rest) = session.engine.caption_at(history, node);
     let color = match (is_cursor, history.is_on_path(node)) {
         (true, _) => colors.strong,
+        _ if session.is_idle_step(node) || history.misfit(node).is_some() => colors.faint,
         (_, true) => colors.text,
         _ => colors.subdued,
     };
     let number = Text::default().and(&format!("{depth} "), egui::FontId::monospace(sizes().small), colors.subdued);
     let mut row = Row::new(number.and_plain(&name, color).and(&rest, look::code(), color))
         .label(format!("Step {depth}: {name}{rest}"))
+        .detail(Text::plain(history.caption(node), colors.subdued))
         .selected(is_cursor)
         .on_click(SessionMessage::GoTo(node));
 
+    if session.is_idle_step(node) {
+        row = row.status("No influence").tooltip(Some(marks::NO_INFLUENCE));
+    }
     if history.is_tip(node) && history.rails().tips.len() > 1 {
         let name = history.branch_name(node);
         let short: String = name.chars().take(TAG_CHARS).chain(name.chars().nth(TAG_CHARS).map(|_| '…')).collect();
         let rename = Message::Ask(Question::BranchName(node));
         row = row.chip(format!("{} {short}", icons::GIT_BRANCH), format!("Rename {name}"), rename);
+    }
+    if let Some(misfit) = history.misfit(node) {
+        let color = if misfit.cause.is_some() { colors.unknown } else { colors.faint };
+        return row.mark(
+            icons::LINK_BREAK,
+            color,
+            format!("Step {depth} does not fit: {}", misfit.reason().replace('`', "")),
+        );
+    }
+    if let Some(remark) = history.remarks(node).iter().min_by_key(|remark| remark.kind) {
+        let (icon, color) = remark_look(ui, remark.kind);
+        row = row.mark(icon, color, format!("At step {depth}, {}", remark.text.replace('`', "")));
     }
     if session.errors.contains(history.state(node)) {
         row = row.mark(icons::X_CIRCLE, colors.violated, format!("Error at step {depth}"));
@@ -71,7 +95,7 @@ fn step_row(ui: &Ui, session: &Session, node: NodeId) -> Row {
     row
 }
 
-fn branch_menu(ui: &mut Ui, history: &History<Step>, out: &mut Outbox) {
+fn branch_menu(ui: &mut Ui, history: &Timeline, out: &mut Outbox) {
     let (colors, tips) = (colors(ui), &history.rails().tips);
     let face = Text::plain(&format!("{}  ", icons::GIT_BRANCH), colors.accent)
         .and_plain(&history.branch_name(history.tip()), colors.text)

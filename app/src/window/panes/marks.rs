@@ -1,12 +1,14 @@
 //! How statuses look. Each has its own icon and words, so none relies on colour alone.
 
 use egui::{Color32, Ui};
-use skep_kernel::{Fault, FaultKind};
+use skep_kernel::{Change, ChangeKind, Fault, FaultKind};
 
 use crate::window::command::Command;
 use crate::window::look::{colors, icons};
 use crate::window::session::{Choice, Choices, Hazard, Verdict};
 use crate::window::widgets::{Row, Text};
+
+pub const NO_INFLUENCE: &str = "This step cannot have influenced what is explained.";
 
 pub fn hazard_look(ui: &Ui, hazard: Hazard) -> (&'static str, Color32) {
     match hazard {
@@ -77,4 +79,24 @@ pub fn mark_choice(ui: &Ui, mut row: Row, choices: &Choices, index: usize, subje
         row = row.mark(icons::EQUALS, colors(ui).subdued, format!("{subject} changes nothing"));
     }
     row
+}
+
+/// `+R5, -R2`
+pub fn changes(ui: &Ui, changes: &[Change]) -> Text {
+    let colors = colors(ui);
+    changes.iter().fold(Text::default(), |text, change| {
+        let color = match change.kind {
+            ChangeKind::Added => colors.added,
+            ChangeKind::Removed => colors.removed,
+            ChangeKind::Replaced => colors.changed,
+            ChangeKind::Others => colors.subdued,
+        };
+        let separator = if text.as_str().is_empty() { "" } else { ", " };
+        text.and_code(separator, colors.faint).and_code(&change.text, color)
+    })
+}
+
+/// Whether the changes say no more than the new value does.
+pub fn is_replacement(changes: &[Change]) -> bool {
+    changes.iter().all(|change| change.kind == ChangeKind::Replaced && !change.text.starts_with(['(', '\'']))
 }

@@ -1,20 +1,31 @@
 //! The panes, and the dock that holds them.
 
+mod chart;
+mod checks;
+mod compare;
+mod console;
 mod dock;
 mod history;
 mod marks;
 mod operations;
 mod picker;
+mod preferences;
 mod rails;
 mod source;
 mod state;
+mod table;
+mod why;
 
 use egui::Ui;
 use serde::{Deserialize, Serialize};
 
+pub use checks::{standing_look, statistics};
+pub use console::INPUT as CONSOLE_INPUT;
 pub use dock::Layout;
 pub use marks::verdict_look;
 pub use operations::FILTER as OPERATION_FILTER;
+pub use preferences::bounds as bounds_editor;
+pub use source::{SEARCH as SOURCE_SEARCH, is_editing, show as source};
 
 use super::App;
 use super::message::Outbox;
@@ -25,18 +36,35 @@ pub enum Pane {
     Operations,
     History,
     Source,
+    Checks,
+    Trace,
+    Chart,
+    Compare,
+    Console,
     State,
+    Why,
 }
 
 impl Pane {
-    const ALL: [Self; 4] = [Self::Operations, Self::History, Self::Source, Self::State];
+    /// The tab groups of the first layout: three columns, each with an upper and a lower group.
+    const GROUPS: [[&[Self]; 2]; 3] = [
+        [&[Self::Operations], &[Self::History]],
+        [&[Self::Source, Self::Checks], &[Self::Trace, Self::Chart, Self::Compare, Self::Console]],
+        [&[Self::State], &[Self::Why]],
+    ];
 
     fn title(self) -> &'static str {
         match self {
             Self::Operations => "Operations",
             Self::History => "History",
             Self::Source => "Source",
+            Self::Checks => "Checks",
+            Self::Trace => "Trace",
+            Self::Chart => "Chart",
+            Self::Compare => "Compare",
+            Self::Console => "Console",
             Self::State => "State",
+            Self::Why => "Why",
         }
     }
 
@@ -44,7 +72,13 @@ impl Pane {
         match self {
             Self::Operations => operations::show(ui, app, session, out),
             Self::History => history::show(ui, app, session, out),
-            Self::Source => source::show(ui, session, out),
+            Self::Source => source::show(ui, app, &session.workspace.editor, Some(session), out),
+            Self::Checks => checks::show(ui, app, session, out),
+            Self::Trace => table::show(ui, session, out),
+            Self::Chart => chart::show(ui, session, out),
+            Self::Compare => compare::show(ui, session, out),
+            Self::Console => console::show(ui, session, out),
+            Self::Why => why::show(ui, session, out),
             Self::State => state::show(ui, app, session, out),
         }
     }

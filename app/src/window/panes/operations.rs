@@ -2,14 +2,14 @@
 
 use egui::Ui;
 use itertools::Itertools;
-use skep_kernel::{Action, NodeId, Signature};
+use skep_kernel::{Action, NodeId, Signature, Span};
 
 use super::{marks, picker};
 use crate::window::App;
 use crate::window::command::Command;
 use crate::window::look::{self, colors, icons};
 use crate::window::message::{Message, Outbox, SessionMessage};
-use crate::window::session::{Answer, Choices, Hazard, Offer, Session};
+use crate::window::session::{Answer, Choices, Hazard, Offer, Session, Topic};
 use crate::window::task::Progress;
 use crate::window::widgets::{List, Row, Text, command_button, field, matches_filter, placeholder, toolbar};
 
@@ -42,11 +42,22 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         return placeholder(ui, text);
     }
 
+    let lead = session.leads.get(session.history.state(offers.node));
     List::new("operations", listed.len()).show(ui, |ui, index| {
         let (offer, signature) = listed[index];
         let picker = session.picker.as_ref().filter(|picker| picker.action == offer.action);
         let toggle_picker = picker.map_or(SessionMessage::OpenPicker(offer.action), |_| SessionMessage::ClosePicker);
-        let row = offer_row(ui, offers.node, offer, signature, toggle_picker);
+        let mut row = offer_row(ui, offers.node, offer, signature, toggle_picker);
+        if let Some(step) = lead.filter(|step| step.action == offer.action) {
+            let (name, rest) = session.engine.caption(step);
+            let take = SessionMessage::Take { from: offers.node, step: step.clone() };
+            row = row.colored_chip(
+                icons::SIGNPOST,
+                colors(ui).accent,
+                format!("{name}{rest} leads toward a finding"),
+                take,
+            );
+        }
         let response = row.column(column).selected(picker.is_some()).show(ui, out);
         if let Some(picker) = picker {
             picker::show(&response, picker, signature, out);
@@ -56,12 +67,23 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         {
             out.hovered = Some((offers.node, choices.list[0].step.clone()));
         }
+        if let Some(span) = blocking_span(offer).filter(|_| response.clicked()) {
+            out.send(Message::Reveal(span));
+        }
         response.context_menu(|ui| {
             if ui.button("Show in source").clicked() {
                 out.send(Message::Reveal(signature.span));
             }
         });
     });
+}
+
+fn blocking_span(offer: &Offer) -> Option<Span> {
+    match offer.answer.done()? {
+        Answer::Disabled(reason) => Some(reason.done()?.as_ref()?.span),
+        Answer::Unknown(fault) => fault.span(),
+        Answer::Enabled(_) => None,
+    }
 }
 
 fn offer_row(ui: &Ui, from: NodeId, offer: &Offer, signature: &Signature, toggle_picker: SessionMessage) -> Row {
@@ -75,7 +97,7 @@ fn offer_row(ui: &Ui, from: NodeId, offer: &Offer, signature: &Signature, toggle
         Progress::Failed(reason) => with_picker(marks::failed(ui, title, reason), ""),
         Progress::Done(Answer::Unknown(fault)) => {
             let row = marks::unanswered(ui, title, Hazard::of_fault(fault), &marks::fault_text(fault));
-            with_picker(row.on_click(Message::Reveal(fault.span().unwrap_or(signature.span))), "")
+            with_picker(row.on_click(Message::Explain(Topic::Action(offer.action))), "")
         }
         Progress::Done(Answer::Disabled(reason)) => {
             let reason = reason.done().and_then(Option::as_ref);
@@ -84,8 +106,8 @@ fn offer_row(ui: &Ui, from: NodeId, offer: &Offer, signature: &Signature, toggle
                 .icon(icons::PROHIBIT, colors.faint)
                 .status("Disabled")
                 .detail(Text::code(reason.map_or("", |reason| &reason.text), colors.subdued))
-                .tooltip(Some(format!("Disabled{}. Click to see the guard in the source.", given.unwrap_or_default())))
-                .on_click(Message::Reveal(reason.map_or(signature.span, |reason| reason.span)))
+                .tooltip(Some(format!("Disabled{}. Click to see why.", given.unwrap_or_default())))
+                .on_click(Message::Explain(Topic::Action(offer.action)))
         }
         Progress::Done(Answer::Enabled(choices)) => {
             let first = &choices.list[0];

@@ -2,7 +2,7 @@
 
 use egui::epaint::CubicBezierShape;
 use egui::{Color32, Rect, Stroke, Ui, pos2};
-use skep_kernel::{History, RailRow, Step};
+use skep_kernel::{RailRow, Timeline};
 
 use crate::window::look::{colors, sizes};
 
@@ -12,11 +12,11 @@ const LANE: f32 = 14.0;
 const WIDEST: f32 = 110.0;
 
 /// How far the middle of a lane is from the row's left edge.
-pub fn lane_offset(history: &History<Step>, lane: usize) -> f32 {
+pub fn lane_offset(history: &Timeline, lane: usize) -> f32 {
     sizes().gap + 8.0 + lane as f32 * LANE.min(WIDEST / history.rails().lanes as f32)
 }
 
-pub fn paint(ui: &Ui, rect: Rect, history: &History<Step>, index: usize) {
+pub fn paint(ui: &Ui, rect: Rect, history: &Timeline, index: usize) {
     let (colors, painter, rows) = (colors(ui), ui.painter(), &history.rails().rows);
     let RailRow { node, lane, forks, current_lane } = rows[index];
     let x = |lane| (rect.left() + lane_offset(history, lane)).round();

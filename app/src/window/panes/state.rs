@@ -2,14 +2,16 @@
 
 use egui::{Color32, Ui};
 use itertools::Itertools;
-use skep_kernel::{ChangeKind, Stage, Step, Truth};
+use skep_kernel::{Stage, Truth};
 
 use super::marks;
 use crate::window::App;
 use crate::window::command::Command;
 use crate::window::look::{self, colors, icons, sizes};
 use crate::window::message::{Message, Outbox, SessionMessage};
-use crate::window::session::{Conjunct, Face, Hazard, Line, Section, SectionKind, Session, Sheet, ValueLine, View};
+use crate::window::session::{
+    Conjunct, Face, Hazard, Line, Section, SectionKind, Session, Sheet, Topic, ValueLine, View,
+};
 use crate::window::task::Progress;
 use crate::window::widgets::{List, Row, Text, command_button, field, grouped, matches_filter, toolbar};
 
@@ -42,21 +44,24 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     });
 
     let (colors, current) = (colors(ui), session.sheet.shown());
-    let caption = |lead: String, step: Option<&Step>, color| {
-        let (name, rest) = step.map(|step| session.engine.caption(step)).unwrap_or_default();
+    let caption = |lead: String, (name, rest): (std::sync::Arc<str>, String), color| {
         Row::new(Text::plain(&lead, color)).detail(Text::plain(&name, colors.text).and_code(&rest, colors.text))
     };
     let (sheet, heading) = match session.preview.as_ref().filter(|preview| preview.is_worth_showing()) {
         Some(preview) => {
-            let heading = caption("Preview of".into(), Some(&preview.step), colors.accent);
+            let heading = caption("Preview of".into(), session.engine.caption(&preview.step), colors.accent);
             (&preview.sheet, heading.icon(icons::EYE, colors.accent).fill(colors.selection))
         }
         None => {
-            let step = session.history.step(current.node);
-            let lead = step.map_or("At the start".into(), |_| {
-                format!("After step {}", grouped(session.history.depth(current.node)))
-            });
-            (&current.sheet, caption(lead, step, colors.subdued).icon(icons::MAP_PIN, colors.subdued))
+            let reached = session.history.reached(current.node);
+            let step = session.history.step(reached);
+            let lead = step
+                .map_or("At the start".into(), |_| format!("After step {}", grouped(session.history.depth(reached))));
+            (
+                &current.sheet,
+                caption(lead, step.map(|it| session.engine.caption(it)).unwrap_or_default(), colors.subdued)
+                    .icon(icons::MAP_PIN, colors.subdued),
+            )
         }
     };
     heading.show(ui, out);
@@ -154,7 +159,11 @@ fn line_row(ui: &Ui, kind: SectionKind, line: &Line, column: f32, glyph: f32) ->
     let colors = colors(ui);
     let below = |row: Row, depth: usize| row.icon("", colors.text).indent(depth as f32 * INDENT);
     match line {
-        Line::Value(line) if line.depth == 0 => removable(value_row(ui, line, column, glyph), kind, &line.name),
+        Line::Value(line) if line.depth == 0 && matches!(kind, SectionKind::Variables | SectionKind::Watches) => {
+            let jump = SessionMessage::GoToChange { name: line.name.clone(), forward: false };
+            let label = format!("Go to where {} last changed", line.name);
+            removable(value_row(ui, line, column, glyph).button(icons::SKIP_BACK, label, jump), kind, &line.name)
+        }
         Line::Value(line) => value_row(ui, line, column, glyph),
         Line::Conjunct(conjunct) => conjunct_row(ui, conjunct),
         Line::Columns { depth, names, widths } => below(cells(names, widths, glyph, colors.subdued), *depth),
@@ -174,9 +183,9 @@ fn line_row(ui: &Ui, kind: SectionKind, line: &Line, column: f32, glyph: f32) ->
 
 fn removable(row: Row, kind: SectionKind, name: &std::sync::Arc<str>) -> Row {
     match kind {
-        SectionKind::Watches => {
-            row.button(icons::X, format!("Stop watching {name}"), SessionMessage::RemoveWatch(name.clone()))
-        }
+        SectionKind::Watches => row
+            .button(icons::TREE_VIEW, format!("Unfold {name}"), Message::Explain(Topic::Typed(name.clone())))
+            .button(icons::X, format!("Stop watching {name}"), SessionMessage::RemoveWatch(name.clone())),
         _ => row,
     }
 }
@@ -195,17 +204,10 @@ fn value_row(ui: &Ui, line: &ValueLine, column: f32, glyph: f32) -> Row {
         Face::Text(text) if line.name.is_empty() => Row::new(Text::code(text, part_color)),
         Face::Text(text) => Row::new(Text::code(&line.name, name_color)).detail(Text::code(text, color)).column(column),
     };
-    let note = line.changes.iter().fold(Text::default(), |note, change| {
-        let color = match change.kind {
-            ChangeKind::Added => colors.added,
-            ChangeKind::Removed => colors.removed,
-            ChangeKind::Replaced => colors.changed,
-            ChangeKind::Others => colors.subdued,
-        };
-        let separator = if note.as_str().is_empty() { "" } else { ", " };
-        note.and_code(separator, colors.faint).and_code(&change.text, color)
-    });
-    row = row.note(note).indent(line.depth as f32 * INDENT).tooltip(line.description.as_deref());
+    row = row
+        .note(marks::changes(ui, &line.changes))
+        .indent(line.depth as f32 * INDENT)
+        .tooltip(line.description.as_deref());
     row = match line.open {
         Some(open) => {
             row.fold(ui, open).on_click(SessionMessage::Unfold(line.path.clone(), if open { 0 } else { FIRST_PARTS }))
@@ -241,6 +243,11 @@ fn conjunct_row(ui: &Ui, conjunct: &Conjunct) -> Row {
         .note(Text::message(&note, color))
         .label(conjunct.text.to_string())
         .tooltip(conjunct.description.as_deref())
-        .on_click(Message::Reveal(span.unwrap_or(conjunct.span)))
+        .on_click(Message::Explain(Topic::Conjunct(conjunct.index)))
+        .button(
+            icons::CODE,
+            format!("Show {} in source", conjunct.text),
+            Message::Reveal(span.unwrap_or(conjunct.span)),
+        )
         .button(icons::COPY, format!("Copy {}", conjunct.text), Message::CopyText(conjunct.text.to_string()))
 }

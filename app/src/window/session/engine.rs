@@ -3,8 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
-use skep_kernel::lexer::{Token, tokenize};
-use skep_kernel::{Action, Animator, FileId, Formula, Model, Notation, Step, Value, Variable};
+use skep_kernel::{Action, Animator, Declarations, Formula, Model, NodeId, Notation, Step, Timeline, Value, Variable};
 
 use crate::window::task::{Task, Workers};
 
@@ -14,8 +13,7 @@ const ARGUMENT_CHARS: usize = 80;
 pub struct Loaded {
     pub model: Model,
     pub animator: Animator,
-    /// The tokens of each file, for colouring.
-    tokens: Vec<Vec<Token>>,
+    pub declarations: Declarations,
     /// Every state shows the same conjuncts, so they are printed once for each notation.
     printed: [OnceLock<Printed>; 2],
 }
@@ -27,12 +25,8 @@ pub struct Printed {
 
 impl Loaded {
     pub fn new(model: Model) -> Self {
-        let tokens = model.sources().iter().map(|(file, source)| tokenize(file, &source.text)).collect();
-        Self { animator: Animator::new(&model), model, tokens, printed: Default::default() }
-    }
-
-    pub fn tokens(&self, file: FileId) -> &[Token] {
-        &self.tokens[file.0 as usize]
+        let declarations = Declarations::new(model.machine());
+        Self { animator: Animator::new(&model), model, declarations, printed: Default::default() }
     }
 }
 
@@ -76,6 +70,15 @@ impl Engine {
             if named { format!("{} = {value}", variable.name) } else { value }
         };
         variables.iter().zip(values).map(show).join(", ")
+    }
+
+    /// The step that leads to a node in few words, also if it is a misfit.
+    pub fn caption_at(&self, history: &Timeline, node: NodeId) -> (Arc<str>, String) {
+        match (history.step(node), history.misfit(node).map(|misfit| misfit.record.label())) {
+            (Some(step), _) => self.caption(step),
+            (_, Some((name, rest))) => (name.into(), rest),
+            _ => ("Start".into(), String::new()),
+        }
     }
 
     /// A step in few words: its name, and what follows the name, as in `pour` and `(small, large) → 3`.

@@ -1,29 +1,42 @@
 //! One open model: its history, and what is known about the state at the cursor.
 
+mod check;
+mod console;
 mod engine;
 mod offers;
 mod picker;
 mod run;
 mod sheet;
+mod trail;
+mod views;
+mod why;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Instant;
 
-use skep_kernel::{History, NodeId, Span, State, Step};
+use skep_kernel::{NodeId, State, Step, Timeline};
 
+pub use check::{Check, Found, Standing, title as finding_title};
+pub use console::{Console, Entry, Reply};
 pub use engine::{Engine, Loaded};
 pub use offers::{Answer, Choice, Choices, Hazard, Offer, Offers};
 pub use picker::Picker;
 pub use run::Run;
 pub use sheet::{Conjunct, Face, Line, Section, SectionKind, Sheet, Unfolded, ValueLine, ValuePath, Verdict, Watch};
+pub use trail::{Cell, Series, Track, Trail};
+pub use views::{Mark, Views, Wanted};
+pub use why::{Influence, Topic, Why};
 
 use super::origin::Origin;
-use super::task::{GRACE, Pending, Smooth};
+use super::task::{GRACE, Pending, Smooth, Task};
+use super::workspace::{Built, Contents, Workspace};
 
 pub struct Session {
     pub origin: Origin,
     pub engine: Engine,
-    pub history: History<Step>,
+    pub workspace: Workspace,
+    pub history: Timeline,
     pub watches: Vec<Watch>,
     pub view: View,
     pub offers: Smooth<Offers>,
@@ -34,6 +47,21 @@ pub struct Session {
     /// The states in which an error has been seen.
     pub errors: HashSet<State>,
     pub notice: Option<Notice>,
+    /// Whether the files or the settings have errors, so that the model shown is an earlier one.
+    pub is_stale: bool,
+    pub check: Option<Check>,
+    /// The search of "Find a state where…".
+    pub quest: Option<Check>,
+    /// For each state on the way to a known finding, the next step.
+    pub leads: HashMap<State, Step>,
+    pub why: Smooth<Why>,
+    /// It stays while the cursor moves along its branch.
+    pub influence: Option<Arc<Influence>>,
+    pub console: Console,
+    pub views: Views,
+    /// The search for the step that changes a value.
+    pub jump: Option<Task<Option<NodeId>>>,
+    trail: Option<Arc<Trail>>,
 }
 
 /// What the user has filtered, folded and pointed at.
@@ -45,9 +73,12 @@ pub struct View {
     pub changed_only: bool,
     pub collapsed: HashSet<SectionKind>,
     pub unfolded: Unfolded,
-    /// The marked source text, and how often any was asked for.
-    pub revealed: Option<Span>,
-    pub reveals: usize,
+    /// What the user has asked "why?" about. Without it, whatever is wrong at the cursor is explained.
+    pub topic: Option<Topic>,
+    /// The parts of the explanation that are folded or unfolded against their default.
+    pub flipped: HashSet<Vec<usize>>,
+    /// The state to compare with.
+    pub pinned: Option<NodeId>,
 }
 
 pub struct NodeSheet {
@@ -92,21 +123,98 @@ impl Notice {
 }
 
 impl Session {
-    pub fn new(origin: Origin, engine: Engine) -> Self {
-        let (node, root, view) = (NodeId::ROOT, engine.animator().root(), View::default());
+    pub fn new(origin: Origin, engine: Engine, workspace: Workspace, built: Built) -> Self {
+        let (Built { history, watches, .. }, view) = (built, View::default());
+        let node = history.cursor();
+        let (state, before) = (history.state(node), history.parent(node).map(|parent| history.state(parent)));
         Self {
-            offers: Smooth::new(Offers::new(&engine, node, &root)),
-            sheet: Smooth::new(NodeSheet { node, sheet: Sheet::new(&engine, &root, None, &[], &view.unfolded, None) }),
-            history: History::new(root),
+            offers: Smooth::new(Offers::new(&engine, node, state)),
+            sheet: Smooth::new(NodeSheet {
+                node,
+                sheet: Sheet::new(&engine, state, before, &watches, &view.unfolded, None),
+            }),
+            history,
+            workspace,
             origin,
             engine,
             view,
-            watches: Vec::new(),
+            watches,
             preview: None,
             picker: None,
             run: None,
             errors: HashSet::new(),
             notice: None,
+            is_stale: false,
+            check: None,
+            quest: None,
+            leads: HashMap::new(),
+            why: Smooth::new(Why::none()),
+            influence: None,
+            console: Console::default(),
+            views: Views::default(),
+            jump: None,
+            trail: None,
+        }
+    }
+
+    /// Goes on with a history that was replayed, perhaps on another model. What the user typed and folded stays.
+    pub fn replace(self, built: Built) -> Self {
+        let is_same_model = Arc::ptr_eq(&self.engine.loaded, &built.loaded);
+        let engine = Engine { loaded: built.loaded.clone(), ..self.engine };
+        let topic = self.view.topic.filter(|topic| matches!(topic, Topic::Typed(_)));
+        let mut next = Self::new(self.origin, engine, self.workspace, built);
+        (next.view, next.console) = (View { topic, pinned: None, ..self.view }, self.console);
+        next.workspace.revision += 1;
+        if is_same_model {
+            (next.check, next.quest, next.leads, next.is_stale) = (self.check, self.quest, self.leads, self.is_stale);
+        }
+        next.rebuild(false);
+        next
+    }
+
+    pub fn contents(&self) -> Contents {
+        let watches = self.watches.iter().map(|watch| watch.text.to_string()).collect();
+        self.workspace.contents(Some((self.history.snapshot(), self.engine.model().clone(), watches)))
+    }
+
+    pub fn trail(&mut self) -> Arc<Trail> {
+        self.trail.take_if(|trail| trail.nodes.last() != Some(&self.history.tip()));
+        self.trail.get_or_insert_with(|| Arc::new(Trail::new(&self.history))).clone()
+    }
+
+    /// Whether a step is known to have no influence on what was explained last.
+    pub fn is_idle_step(&self, node: NodeId) -> bool {
+        self.influence.as_ref().is_some_and(|influence| influence.idle.contains(&node))
+    }
+
+    pub fn searches(&self) -> impl Iterator<Item = &Check> {
+        self.check.iter().chain(&self.quest)
+    }
+
+    /// What the user asked about, or else what is wrong at the cursor.
+    fn topic(&self) -> Option<Topic> {
+        let offers = self.offers.shown();
+        (self.history.misfit(self.history.cursor()).map(|_| Topic::Misfit))
+            .or_else(|| self.view.topic.clone())
+            .or_else(|| self.sheet.shown().sheet.errors().next().map(|conjunct| Topic::Conjunct(conjunct.index)))
+            .or_else(|| offers.failing().map(Topic::Action))
+            .or_else(|| offers.is_deadlock().then_some(Topic::Deadlock))
+    }
+
+    fn follow_topic(&mut self) {
+        self.why.poll();
+        let shown = self.why.shown().because().and_then(|it| it.influence.clone());
+        self.influence = shown.or(self.influence.take()).filter(|it| self.history.is_on_path(it.node));
+        let (topic, latest) = (self.topic(), self.why.latest());
+        let is_settled = self.run.is_none() && self.offers.is_current() && self.sheet.is_current();
+        if is_settled && (latest.topic != topic || latest.node != self.history.cursor()) {
+            if latest.topic != topic {
+                self.view.flipped.clear();
+            }
+            // A topic that follows the cursor along the branch must not change which steps are dimmed.
+            let is_new = latest.topic != topic || self.view.topic.is_none();
+            let trail = (topic.is_some() && is_new).then(|| self.trail());
+            self.why.replace(Why::new(&self.engine, &self.history, topic, trail));
         }
     }
 
@@ -119,6 +227,9 @@ impl Session {
         self.run.is_none()
             && self.offers.is_current()
             && self.sheet.is_current()
+            && self.why.is_current()
+            && self.jump.is_none()
+            && !self.searches().any(Check::is_running)
             && self.picker.as_ref().is_none_or(|picker| picker.page.is_current())
     }
 
@@ -130,7 +241,7 @@ impl Session {
         let (offers, cursor) = (self.offers.latest(), self.history.cursor());
         if let Some(step) = offers.forced_start().filter(|_| offers.node == cursor && self.run.is_none()) {
             // Someone who steps back to the start wants to stay there.
-            if self.history.is_tip(cursor) {
+            if self.history.is_tip(cursor) && self.history.misfit(cursor).is_none() {
                 self.history.take(step.clone());
             }
         }
@@ -142,6 +253,7 @@ impl Session {
             self.errors.insert(sheet.state.clone());
         }
         self.follow_cursor();
+        self.follow_topic();
     }
 
     pub fn follow_cursor(&mut self) {

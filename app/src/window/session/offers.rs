@@ -107,6 +107,16 @@ impl Offers {
         })
     }
 
+    /// The first action with a branch that is undefined or fails.
+    pub fn failing(&self) -> Option<Action> {
+        let fails = |offer: &&Offer| match offer.answer.done() {
+            Some(Answer::Enabled(choices)) => choices.faults.iter().any(|it| Hazard::of_fault(it).is_error()),
+            Some(Answer::Unknown(fault)) => Hazard::of_fault(fault).is_error(),
+            _ => false,
+        };
+        self.offers.iter().find(fails).map(|offer| offer.action)
+    }
+
     /// Only when everything is known to be disabled.
     pub fn is_deadlock(&self) -> bool {
         self.offers.iter().all(|offer| matches!(offer.answer.done(), Some(Answer::Disabled(_))))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use skep_kernel::{Expression, History, Stage, State, Step, Value};
+use skep_kernel::{Expression, Stage, State, Step, Timeline, Value};
 
 use super::{Engine, Hazard, Notice};
 use crate::window::task::{Progress, Task};
@@ -44,7 +44,7 @@ impl Run {
     }
 
     /// Adds the steps that have arrived. Says how the run ended, once it has.
-    pub fn advance(&mut self, history: &mut History<Step>) -> Option<Notice> {
+    pub fn advance(&mut self, history: &mut Timeline) -> Option<Notice> {
         // Read before the steps, so that none is sent after the last look.
         let (ending, started) = (self.ending.progress(), Instant::now());
         for step in self.steps.try_iter() {

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use skep_kernel::{Change, Expression, Fault, Formula, Span, Stage, State, Truth, Type, Typed, Value, Variable};
+use itertools::Itertools;
+use skep_kernel::{
+    Animator, Change, Expression, Fault, Formula, Report, Span, Stage, State, Truth, Type, Typed, Value, Variable,
+};
 
 use super::{Engine, Hazard};
 use crate::window::task::{Pending, Progress, Task};
@@ -42,7 +45,31 @@ pub type Unfolded = Arc<HashMap<ValuePath, usize>>;
 #[derive(Clone)]
 pub struct Watch {
     pub text: Arc<str>,
-    pub expression: Arc<Expression>,
+    /// A watch outlives an edit that takes its names away.
+    expression: Result<Arc<Expression>, Fault>,
+}
+
+impl Watch {
+    pub fn new(animator: &Animator, text: &str) -> Self {
+        let complaint = |report: Report| Fault::undefined(report.diagnostics.iter().take(1).join(""));
+        Self { text: text.into(), expression: animator.expression(text).map(Arc::new).map_err(complaint) }
+    }
+
+    pub fn compiled(text: &str, expression: Arc<Expression>) -> Self {
+        Self { text: text.into(), expression: Ok(expression) }
+    }
+
+    pub fn expression(&self) -> Option<&Expression> {
+        self.expression.as_deref().ok()
+    }
+
+    pub fn ty(&self) -> &Type {
+        self.expression().map_or(&Type::Text, Expression::ty)
+    }
+
+    pub fn value(&self, animator: &Animator, state: &State) -> Result<Value, Fault> {
+        animator.evaluate(self.expression.as_ref().map_err(Fault::clone)?, state)
+    }
 }
 
 pub struct Sheet {
@@ -104,6 +131,8 @@ pub enum Face {
 }
 
 pub struct Conjunct {
+    /// Among the invariant followed by the assertions.
+    pub index: usize,
     pub text: Arc<str>,
     pub label: Option<String>,
     pub description: Option<String>,
@@ -249,11 +278,11 @@ impl Lister<'_> {
     }
 
     fn watch(&mut self, watch: &Watch) {
-        let evaluate = |state| self.engine.animator().evaluate(&watch.expression, state);
+        let evaluate = |state| watch.value(self.engine.animator(), state);
         match evaluate(self.state) {
             Ok(value) => {
                 let before = self.before.and_then(|before| evaluate(before).ok());
-                let typed = Typed::new(&value, watch.expression.ty());
+                let typed = Typed::new(&value, watch.ty());
                 self.push(self.named(&watch.text, typed, before.as_ref()), before.as_ref());
             }
             Err(fault) => self.lines.push(Line::Undefined { name: watch.text.clone(), fault }),
@@ -271,9 +300,11 @@ impl Lister<'_> {
     }
 
     fn conjuncts(&mut self, formulas: &[Formula], texts: &[Arc<str>], truths: Vec<Truth>) {
-        for (formula, text, truth) in itertools::izip!(formulas, texts, truths) {
+        let first = if self.kind == SectionKind::Invariant { 0 } else { self.engine.model().machine().invariant.len() };
+        for (index, formula, text, truth) in itertools::izip!(first.., formulas, texts, truths) {
             let [label, description] = [formula.label(), formula.description()].map(|it| it.map(str::to_owned));
             self.lines.push(Line::Conjunct(Conjunct {
+                index,
                 text: text.clone(),
                 label,
                 description,

@@ -6,9 +6,9 @@ use skep_kernel::NodeId;
 use crate::window::App;
 use crate::window::app::Overlay;
 use crate::window::command::Command;
-use crate::window::message::{Question, SessionMessage};
+use crate::window::message::{Message, Question, SessionMessage};
 use crate::window::panes::{self, Layout, Pane};
-use crate::window::session::Session;
+use crate::window::session::{Check, Session};
 
 impl App {
     pub(super) fn execute(&mut self, ctx: &egui::Context, command: Command) {
@@ -18,7 +18,27 @@ impl App {
         match command {
             Command::Open => self.show_file_dialog(ctx),
             Command::OpenPath => self.ask(Question::Path, None),
-            Command::Reload => self.origin().cloned().into_iter().for_each(|origin| self.open(origin)),
+            Command::Reload => self.reload(None),
+            Command::Save => self.save_source(false),
+            Command::SaveProject => self.in_session(|session| session.workspace.store.wants_project = true),
+            Command::ExportTrace => self.ask(Question::TraceFile, None),
+            Command::ExportTable => self.ask(Question::TableFile, None),
+            Command::RestoreExample => self.restore_example(),
+            Command::Check => self.in_session(Session::check),
+            Command::PauseCheck => self.in_session(|session| session.searches().for_each(Check::pause)),
+            Command::FindState => self.ask(Question::State, None),
+            Command::Widen => self.widen(),
+            Command::ProbDefaults => self.change_settings(|settings| settings.prob_defaults ^= true),
+            Command::CheckOptions => self.saved.layout.bring_forward(Pane::Checks),
+            Command::Caption => {
+                if let Some(session) = &self.session {
+                    self.ask(Question::Caption(session.history.cursor()), None);
+                }
+            }
+            Command::Compare => self.apply(ctx, Message::Pin(self.session.as_ref().map(|it| it.history.cursor()))),
+            Command::ClearHistory => self.in_session(Session::clear_history),
+            Command::FindText => self.focus(Pane::Source, panes::SOURCE_SEARCH),
+            Command::Console => self.focus(Pane::Console, panes::CONSOLE_INPUT),
             Command::Close => self.close(),
             Command::Quit => ctx.send_viewport_cmd(ViewportCommand::Close),
             Command::RandomStep => self.in_session(|session| session.start_run(1, None)),
@@ -29,10 +49,11 @@ impl App {
                 // During a run, Stop means the run. The state where it ends still has to be shown.
                 match self.session.as_mut().filter(|session| session.run.is_some()) {
                     Some(session) => session.stop_run(),
-                    None => self.workers.stop_all(),
+                    None if self.workers.busy_for().is_some() => self.workers.stop_all(),
+                    None => self.execute(ctx, Command::PauseCheck),
                 }
             }
-            Command::Retry => self.in_session(|session| session.rebuild(false)),
+            Command::Retry => self.in_session(Session::start_over),
             Command::First => self.go(|_| Some(NodeId::ROOT)),
             Command::Back => self.go(|session| session.history.parent(session.history.cursor())),
             Command::Forward => self.go(|session| session.history.next()),
@@ -51,10 +72,9 @@ impl App {
             }
             Command::UndoDelete => self.in_session(Session::undo_delete),
             Command::Palette => self.overlay = Some(Overlay::Palette { query: String::new(), selected: 0 }),
-            Command::FilterOperations => {
-                self.saved.layout.bring_forward(Pane::Operations);
-                ctx.memory_mut(|memory| memory.request_focus(egui::Id::new(panes::OPERATION_FILTER)));
-            }
+            // Someone who is editing means the text.
+            Command::FilterOperations if panes::is_editing(ctx, self) => self.execute(ctx, Command::FindText),
+            Command::FilterOperations => self.focus(Pane::Operations, panes::OPERATION_FILTER),
             Command::EnabledOnly => self.in_session(|session| session.view.enabled_only ^= true),
             Command::ChangedOnly => self.in_session(|session| session.view.changed_only ^= true),
             Command::Ascii => {
@@ -62,7 +82,7 @@ impl App {
                 let notation = self.saved.notation();
                 self.in_session(|session| {
                     session.engine.notation = notation;
-                    session.rebuild(false);
+                    session.start_over();
                 });
             }
             Command::SwitchTheme => ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark }),
@@ -70,7 +90,12 @@ impl App {
         }
     }
 
-    fn in_session(&mut self, change: impl FnOnce(&mut Session)) {
+    fn focus(&mut self, pane: Pane, field: &str) {
+        self.saved.layout.bring_forward(pane);
+        self.focusing = Some(egui::Id::new(field));
+    }
+
+    pub(super) fn in_session(&mut self, change: impl FnOnce(&mut Session)) {
         self.session.as_mut().map(change);
     }
 

@@ -1,30 +1,50 @@
 //! Opening and closing models.
 
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::sync::mpsc::TryRecvError;
 
-use skep_kernel::{Diagnostic, Report, Sources};
+use skep_kernel::{Diagnostic, Report};
 
 use crate::window::App;
 use crate::window::app::{Failure, Loading};
 use crate::window::file_dialog::{self, Answer};
 use crate::window::message::Question;
 use crate::window::origin::Origin;
-use crate::window::session::{Engine, Loaded, Session};
-use crate::window::task::Progress;
+use crate::window::session::{Engine, Notice, Session};
+use crate::window::workspace::Opened;
 
 impl App {
     pub(in crate::window) fn open(&mut self, origin: Origin) {
-        let (source, settings) = (origin.clone(), self.settings.clone());
-        let task = self.workers.spawn(move || source.load(&settings).map(|model| Arc::new(Loaded::new(model))));
-        self.loading = Some(Loading { origin, task });
+        match origin.trace() {
+            Some(trace) if self.visible_session().is_some() => self.reload(Some(trace.to_owned())),
+            Some(_) => {
+                let report = plain_report("A trace needs a model. Open the model first, and then the trace");
+                self.keep_now();
+                self.failure = Some(Failure { origin, report, workspace: None, notice: None });
+            }
+            None => self.open_with(origin, None),
+        }
         self.overlay = None;
+    }
+
+    pub(in crate::window) fn open_with(&mut self, origin: Origin, trace: Option<PathBuf>) {
+        // What is opened may be what is open, and must find the latest work.
+        self.keep_now();
+        let (source, data, settings) = (origin.clone(), self.data.clone(), self.settings.clone());
+        let (replayed, notation, workers) = (trace.clone(), self.saved.notation(), self.workers.clone());
+        let task = self.workers.spawn(move || {
+            let path =
+                source.path(&data).map_err(|it| plain_report(&format!("cannot write to {}: {it}", data.display())))?;
+            Opened::new(&path, replayed.as_deref(), &data, &settings, notation, &workers)
+        });
+        self.loading = Some(Loading { origin, trace, task });
     }
 
     /// Closes what is in front: the attempt to open a model, or else the model.
     pub(super) fn close(&mut self) {
+        self.keep_now();
         if self.loading.take().is_none() && self.failure.take().is_none() {
-            self.session = None;
+            (self.session, self.reloading) = (None, None);
         }
     }
 
@@ -46,25 +66,42 @@ impl App {
     }
 
     pub(super) fn poll_loading(&mut self) {
-        let Some(Loading { origin, task }) = self.loading.take_if(|loading| !loading.task.is_working()) else { return };
+        let Some(Loading { origin, trace, task }) = self.loading.take_if(|it| !it.task.is_working()) else { return };
         if let Origin::File(path) = &origin
             && path.is_file()
         {
             self.saved.remember(path);
         }
-        self.failure = match task.progress() {
-            Progress::Done(Ok(loaded)) => {
-                let (loaded, workers) = (loaded.clone(), self.workers.clone());
-                self.session = Some(Session::new(origin, Engine { loaded, workers, notation: self.saved.notation() }));
+        let Opened { workspace, result, warning } = match task.take().unwrap_or_else(|why| Err(plain_report(&why))) {
+            Ok(opened) => opened,
+            Err(report) => return self.failure = Some(Failure { origin, report, workspace: None, notice: None }),
+        };
+        // Two workspaces must never write one recovery file.
+        if result.is_ok() || self.session.as_ref().is_some_and(|it| it.workspace.store.is_same(&workspace.store)) {
+            (self.session, self.reloading) = (None, None);
+        }
+        let notice = warning.map(Notice::warning);
+        self.failure = match result {
+            Ok(built) => {
+                let engine = Engine {
+                    loaded: built.loaded.clone(),
+                    workers: self.workers.clone(),
+                    notation: self.saved.notation(),
+                };
+                let mut session = Session::new(origin, engine, workspace, built);
+                let is_worth_telling = |it: &Notice| it.is_warning || trace.is_some();
+                session.notice = notice.or(Some(session.replay_notice("Opened")).filter(is_worth_telling));
+                self.session = Some(session);
                 None
             }
-            Progress::Done(Err(report)) => Some(Failure { origin, report: report.clone() }),
-            Progress::Failed(reason) => Some(Failure { origin, report: plain_report(reason) }),
-            Progress::Working => None,
+            Err(report) => {
+                let workspace = Some(workspace).filter(|it| !it.editor.buffers.is_empty());
+                Some(Failure { origin, report, workspace, notice })
+            }
         };
     }
 }
 
-pub(super) fn plain_report(message: &str) -> Report {
-    Report { sources: Sources::default(), diagnostics: vec![Diagnostic::error(None, message)] }
+pub fn plain_report(message: &str) -> Report {
+    Diagnostic::error(None, message).into()
 }

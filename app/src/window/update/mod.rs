@@ -1,15 +1,22 @@
 //! The one place where messages and finished background work change the state.
 
+mod checks;
 mod commands;
+mod editing;
 mod files;
+mod keeping;
 mod prompt;
+mod reload;
 mod session;
 
 use skep_kernel::{NodeId, Notation, Step};
 
+pub use files::plain_report;
+pub use reload::Reloading;
+
 use super::App;
 use super::app::Overlay;
-use super::message::{Message, Outbox, SessionMessage};
+use super::message::{ConsoleMessage, Message, Outbox, Question, SessionMessage};
 use super::panes::Pane;
 use super::session::Notice;
 use super::task::Progress;
@@ -21,9 +28,15 @@ impl App {
     pub(super) fn poll(&mut self, ctx: &egui::Context) {
         self.poll_file_dialog();
         self.poll_loading();
+        self.poll_files();
         self.poll_prompt();
+        self.poll_exporting();
         self.poll_copying(ctx);
         if let Some(session) = &mut self.session {
+            if session.poll_searches() {
+                self.saved.layout.bring_forward(Pane::Why);
+            }
+            session.poll_jump();
             session.poll();
         }
     }
@@ -36,6 +49,7 @@ impl App {
             self.apply(ctx, message);
         }
         self.preview(ctx, out.hovered);
+        self.in_session(|session| session.provide(out.wanted));
     }
 
     fn apply(&mut self, ctx: &egui::Context, message: Message) {
@@ -43,7 +57,7 @@ impl App {
             Message::Command(command) => self.execute(ctx, command),
             Message::Open(origin) => self.open(origin),
             Message::Forget(path) => self.saved.recent.retain(|recent| *recent != path),
-            Message::DismissFailure => self.failure = None,
+            Message::DismissFailure => self.close(),
             Message::Ask(question) => self.ask(question, None),
             Message::EditPrompt(text) => self.edit_prompt(text),
             Message::SubmitPrompt => self.submit_prompt(),
@@ -59,11 +73,41 @@ impl App {
             }
             Message::Reveal(span) => {
                 if let Some(session) = &mut self.session {
-                    session.view.revealed = Some(span);
-                    session.view.reveals += 1;
+                    session.workspace.editor.reveal(span, session.engine.model().sources(), false);
                     self.saved.layout.bring_forward(Pane::Source);
                 }
             }
+            Message::Editor(message) => {
+                self.saved.layout.bring_forward(Pane::Source);
+                self.edit(message);
+            }
+            Message::Console(message) => self.in_session(|session| match message {
+                ConsoleMessage::Edit(text) => session.console.edit(&session.engine, text),
+                ConsoleMessage::Complete(index) => session.console.complete(index),
+                ConsoleMessage::Recall { earlier } => session.console.recall(earlier),
+                ConsoleMessage::Submit => {
+                    let (state, step) = (session.state().clone(), session.history.depth(session.history.cursor()));
+                    session.console.submit(&session.engine, state, step);
+                }
+            }),
+            Message::Explain(topic) => {
+                self.in_session(|session| session.explain(topic));
+                self.saved.layout.bring_forward(Pane::Why);
+            }
+            Message::Pin(node) => {
+                self.in_session(|session| session.view.pinned = node);
+                self.saved.layout.bring_forward(Pane::Compare);
+            }
+            Message::Watch(text) => {
+                self.ask(Question::Watch, None);
+                self.edit_prompt(text.to_string());
+                self.submit_prompt();
+            }
+            Message::SetSettings(settings) => self.change_settings(|it| *it = settings),
+            Message::SetPlan(plan) => self.in_session(|session| {
+                session.workspace.plan = plan;
+                session.workspace.revision += 1;
+            }),
             Message::Session(message) => {
                 if matches!(message, SessionMessage::Take { .. }) {
                     self.resting_pointer = ctx.pointer_latest_pos();
@@ -100,8 +144,10 @@ impl App {
     }
 
     fn notify(&mut self, notice: Notice) {
-        if let Some(session) = &mut self.session {
-            session.notice = Some(notice);
+        match (&mut self.failure, &mut self.session) {
+            (Some(failure), _) => failure.notice = Some(notice),
+            (_, Some(session)) => session.notice = Some(notice),
+            _ => {}
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use skep_kernel::{Expression, Report, Type};
+use skep_kernel::{Expression, Report, Trace, Type};
 
 use super::files::plain_report;
 use crate::window::App;
 use crate::window::app::{Overlay, Prompt};
 use crate::window::message::Question;
 use crate::window::origin::Origin;
-use crate::window::session::{Run, SectionKind, Watch};
+use crate::window::session::{Run, SectionKind, Session, Watch};
 use crate::window::task::{Progress, Task};
 use crate::window::widgets::grouped;
 
@@ -19,6 +19,9 @@ impl App {
     pub(super) fn ask(&mut self, question: Question, preface: Option<&'static str>) {
         let text = match (question, &self.session) {
             (Question::BranchName(tip), Some(session)) => session.history.branch_name(tip),
+            (Question::Caption(node), Some(session)) => session.history.caption(node).to_owned(),
+            (Question::TraceFile, Some(session)) => suggested_path(session, Trace::EXTENSION),
+            (Question::TableFile, Some(session)) => suggested_path(session, "csv"),
             (Question::StepCount, _) => "100".to_owned(),
             _ => String::new(),
         };
@@ -34,8 +37,9 @@ impl App {
 
     pub(super) fn submit_prompt(&mut self) {
         let Some(Overlay::Prompt(prompt)) = &mut self.overlay else { return };
-        prompt.submitted = !prompt.text.trim().is_empty() || matches!(prompt.question, Question::BranchName(_));
-        if let (Question::Goal | Question::Watch, true, Some(session)) =
+        prompt.submitted =
+            !prompt.text.trim().is_empty() || matches!(prompt.question, Question::BranchName(_) | Question::Caption(_));
+        if let (Question::Goal | Question::Watch | Question::State, true, Some(session)) =
             (prompt.question, prompt.submitted, &self.session)
         {
             let text = prompt.text.clone();
@@ -65,20 +69,45 @@ impl App {
                 session.start_run(count.ok_or_else(objection)?, None);
             }
             (Question::Goal, Some(session)) => {
-                let goal = formula(prompt)?;
-                if *goal.ty() != Type::Predicate {
-                    return Err(plain_report("This is an expression. Compare it with something to make a predicate"));
+                session.start_run(Run::GOAL_LIMIT, Some(predicate(prompt)?));
+            }
+            (Question::State, Some(session)) => {
+                predicate(prompt)?;
+                session.seek(text);
+            }
+            (Question::Caption(node), Some(session)) => session.history.set_caption(node, text),
+            (Question::TraceFile | Question::TableFile, Some(session)) => {
+                let Origin::File(mut path) = Origin::typed(text) else { return Ok(()) };
+                let extension = if prompt.question == Question::TableFile { "csv" } else { Trace::EXTENSION };
+                if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case(extension)) {
+                    path.add_extension(extension);
                 }
-                session.start_run(Run::GOAL_LIMIT, Some(goal));
+                let path = session.workspace.model_path.with_file_name("").join(path);
+                // The objection stays until the text changes, so it shows that the user was asked.
+                if path.exists() && prompt.objection.is_none() {
+                    return Err(plain_report("That file exists. Export again to replace it"));
+                }
+                self.export(path);
             }
             (Question::Watch, Some(session)) => {
-                session.watches.push(Watch { text: text.into(), expression: formula(prompt)? });
+                let watch = Watch::compiled(text, formula(prompt)?);
+                session.watches.retain(|known| known.text != watch.text);
+                session.watches.push(watch);
                 session.view.collapsed.remove(&SectionKind::Watches);
-                session.relist(true);
+                session.watches_changed();
             }
         }
         Ok(())
     }
+}
+
+fn suggested_path(session: &Session, extension: &str) -> String {
+    session.workspace.model_path.with_extension(extension).display().to_string()
+}
+
+fn predicate(prompt: &Prompt) -> Result<Arc<Expression>, Report> {
+    let objection = || plain_report("This is an expression. Compare it with something to make a predicate");
+    Some(formula(prompt)?).filter(|formula| *formula.ty() == Type::Predicate).ok_or_else(objection)
 }
 
 fn formula(prompt: &Prompt) -> Result<Arc<Expression>, Report> {

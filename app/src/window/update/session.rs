@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use skep_kernel::{Expression, History, Step};
+use skep_kernel::{Expression, Timeline};
 
 use crate::window::message::SessionMessage;
-use crate::window::session::{Notice, Picker, Run, Session};
+use crate::window::session::{Notice, Picker, Run, Session, Topic, Track, Views, Why};
 use crate::window::widgets::counted;
 
 impl Session {
@@ -52,9 +52,69 @@ impl Session {
             }
             SessionMessage::RemoveWatch(text) => {
                 self.watches.retain(|watch| watch.text != text);
-                self.relist(true);
+                self.watches_changed();
+            }
+            SessionMessage::GoToChange { name, forward } => {
+                let track =
+                    Track::all(&self.engine, &self.watches).into_iter().find(|it| *it.name(&self.engine) == name);
+                let (trail, from) = (self.trail(), self.history.depth(self.history.cursor()));
+                self.jump = Some(self.engine.spawn(move |engine| trail.change(engine, &track?, from, forward)));
+            }
+            SessionMessage::OpenFinding(found) => self.open_finding(&found),
+            SessionMessage::PauseQuest => match &mut self.quest {
+                Some(quest) if quest.is_running() => quest.pause(),
+                Some(quest) => quest.resume(&self.engine, &self.workspace.plan),
+                None => {}
+            },
+            SessionMessage::ForgetTopic => (self.view.topic, self.influence) = (None, None),
+            SessionMessage::Flip(path) => {
+                if !self.view.flipped.remove(&path) {
+                    self.view.flipped.insert(path);
+                }
             }
         }
+    }
+
+    pub(super) fn poll_jump(&mut self) {
+        match self.jump.take_if(|task| !task.is_working()).map(|task| task.done().copied()) {
+            Some(Some(Some(node))) => self.apply(SessionMessage::GoTo(node)),
+            Some(Some(None)) => self.notice = Some(Notice::plain("It has no such change on this branch")),
+            _ => {}
+        }
+    }
+
+    /// Also marks the topic in the source.
+    pub(super) fn explain(&mut self, topic: Topic) {
+        let model = self.engine.model();
+        if let Topic::Conjunct(index) = topic
+            && let Some(conjunct) = model.machine().invariant.iter().chain(&model.machine().assertions).nth(index)
+        {
+            self.workspace.editor.reveal(conjunct.span, model.sources(), false);
+        }
+        self.view.topic = Some(topic);
+    }
+
+    pub(super) fn watches_changed(&mut self) {
+        self.views = Views::default();
+        self.workspace.revision += 1;
+        self.relist(true);
+    }
+
+    /// Computes everything again, also what was stopped.
+    pub(super) fn start_over(&mut self) {
+        self.views = Views::default();
+        self.why.replace(Why::none());
+        self.rebuild(false);
+    }
+
+    pub(super) fn clear_history(&mut self) {
+        self.delete("the history", |history| {
+            let mut deleted = false;
+            while let Some(&first) = history.path().get(1) {
+                deleted |= history.delete_from(first);
+            }
+            deleted
+        });
     }
 
     pub(super) fn start_run(&mut self, limit: usize, goal: Option<Arc<Expression>>) {
@@ -69,17 +129,17 @@ impl Session {
     }
 
     pub(super) fn undo_delete(&mut self) {
-        self.change_history(History::undo_delete);
+        self.change_history(|history| history.undo_delete());
     }
 
-    fn delete(&mut self, what: &str, delete: impl FnOnce(&mut History<Step>) -> bool) {
+    fn delete(&mut self, what: &str, delete: impl FnOnce(&mut Timeline) -> bool) {
         if self.change_history(delete) {
             self.notice = Some(Notice { offers_undo: true, ..Notice::plain(format!("Deleted {what}")) });
         }
     }
 
     /// The user takes over from a run, whose steps would no longer start at the cursor.
-    fn change_history<T>(&mut self, change: impl FnOnce(&mut History<Step>) -> T) -> T {
+    pub(super) fn change_history<T>(&mut self, change: impl FnOnce(&mut Timeline) -> T) -> T {
         (self.run, self.notice) = (None, None);
         let result = change(&mut self.history);
         self.follow_cursor();

@@ -45,12 +45,17 @@ pub fn filled_button(ui: &mut Ui, label: &str, primary: bool) -> Response {
 /// A line of input as wide as there is room. `label` also identifies it. Returns the new text if it was edited.
 pub fn field(ui: &mut Ui, label: &str, hint: &str, text: &str, font: egui::FontId) -> (Response, Option<String>) {
     let mut text = text.to_owned();
-    let hint = RichText::new(hint).font(look::plain()).color(colors(ui).subdued);
-    let edit = TextEdit::singleline(&mut text).id(Id::new(label)).hint_text(hint).font(font);
-    let response = ui.add(edit.margin(Margin::symmetric(8, 4)).desired_width(f32::INFINITY));
-    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
+    let response = line_of_input(ui, Id::new(label), label, hint, &mut text, font);
     let edited = response.changed().then_some(text);
     (response, edited)
+}
+
+fn line_of_input(ui: &mut Ui, id: Id, label: &str, hint: &str, text: &mut String, font: egui::FontId) -> Response {
+    let hint = RichText::new(hint).font(look::plain()).color(colors(ui).subdued);
+    let edit = TextEdit::singleline(text).id(id).hint_text(hint).font(font);
+    let response = ui.add(edit.margin(Margin::symmetric(8, 4)).desired_width(f32::INFINITY));
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
+    response
 }
 
 /// The strip at the top of a pane. It fills from the right, so what comes last can take the rest.
@@ -66,4 +71,32 @@ pub fn toolbar(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 /// What an empty pane says.
 pub fn placeholder(ui: &mut Ui, text: &str) {
     Frame::new().inner_margin(sizes().padding).show(ui, |ui| ui.vertical_centered(|ui| ui.weak(text)));
+}
+
+/// The title of a group of controls.
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(sizes().gap);
+    ui.label(RichText::new(text).font(look::bold(sizes().small)).color(colors(ui).subdued));
+}
+
+/// A named field whose text counts once it is left, or entered. Returns the text then, if it is new.
+pub fn setting(ui: &mut Ui, label: &str, hint: &str, current: &str) -> Option<String> {
+    const LABEL_WIDTH: f32 = 130.0;
+    const WIDTH: f32 = 300.0;
+    // The same setting can be in view twice.
+    let id = ui.id().with(label);
+    let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| current.to_owned());
+    let size = vec2(ui.available_width().min(WIDTH), sizes().row);
+    let response = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        let (rect, _) = ui.allocate_exact_size(vec2(LABEL_WIDTH, sizes().row), egui::Sense::hover());
+        let name = Text::plain(label, colors(ui).text).line(ui, LABEL_WIDTH);
+        ui.painter().galley(rect.left_center() - vec2(0.0, name.size().y / 2.0), name, colors(ui).text);
+        line_of_input(ui, id, label, hint, &mut text, look::code())
+    });
+    if response.inner.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    Some(text.trim().to_owned()).filter(|text| text != current && !ui.input(|it| it.key_pressed(egui::Key::Escape)))
 }

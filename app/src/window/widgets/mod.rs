@@ -6,7 +6,9 @@ mod list;
 mod row;
 mod text;
 
-pub use controls::{command_button, command_item, command_row, field, filled_button, placeholder, toolbar};
+pub use controls::{
+    command_button, command_item, command_row, field, filled_button, heading, placeholder, setting, toolbar,
+};
 pub use diagnostic::diagnostic;
 pub use list::List;
 pub use row::Row;

@@ -135,6 +135,10 @@ impl Row {
         self.with(face, None, label, Some(message.into()), false)
     }
 
+    pub fn colored_chip(self, icon: &str, color: Color32, label: String, message: impl Into<Message>) -> Self {
+        self.with(icon.into(), Some(color), label, Some(message.into()), false)
+    }
+
     /// A button that appears under the pointer.
     pub fn button(self, icon: &str, label: impl Into<String>, message: impl Into<Message>) -> Self {
         self.with(icon.into(), None, label.into(), Some(message.into()), true)

@@ -27,6 +27,11 @@ impl Text {
         if let Some(first) = text.get_mut(..1) {
             first.make_ascii_uppercase();
         }
+        Self::sentence_part(&text, color)
+    }
+
+    /// The same, without the capital.
+    pub fn sentence_part(text: &str, color: Color32) -> Self {
         let fonts = [look::plain(), look::code()].into_iter().cycle();
         text.split('`').zip(fonts).fold(Self::default(), |text, (part, font)| text.and(part, font, color))
     }

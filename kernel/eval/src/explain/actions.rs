@@ -2,10 +2,13 @@
 
 use skep_model::{Effect, Formula, Head, Statement, Variable};
 use skep_syntax::{Binder, Op, Span, with_deep_stack};
+use skep_value::control::with_allowance;
 use skep_value::{Fault, Value};
 
-use super::{Explainer, Explanation, Reading, encloses};
-use crate::Action;
+use super::binders::mentioned;
+use super::{ALLOWANCE, Explainer, Explanation, Reading, encloses};
+use crate::expression::first_solution;
+use crate::{Action, Frame, Truth};
 
 /// The names and conditions on the way to a place in a substitution, and last the formula there.
 #[derive(Default)]
@@ -46,6 +49,31 @@ impl Explainer<'_> {
         let cause = with_deep_stack(|| self.fault_among(&way.names, &way.formulas, fault));
         let whole = self.action(action, Reading::Fault(fault.clone()), cause, fault.to_string());
         Explanation { span: fault.span().or(whole.span), ..whole }
+    }
+
+    /// The truth of each conjunct of an action's guard. One with parameters is true if some values satisfy it and
+    /// those before it. Those that follow a false one, and depend on it, are left out.
+    pub fn guard_truths(&self, action: Action) -> Vec<(Span, Truth)> {
+        let (unknowns, conjuncts) = self.model.guard(action);
+        let (mut truths, mut given, mut is_blocked) = (Vec::new(), Vec::new(), false);
+        for conjunct in conjuncts {
+            let (span, is_ground) = (conjunct.span, !unknowns.iter().any(|it| conjunct.mentions(it.id)));
+            let truth = Truth::from(match is_ground {
+                true => self.value(&conjunct).map(|value| value == true.into()),
+                false if is_blocked && !given.is_empty() => continue,
+                false => {
+                    given.push(conjunct);
+                    let names = mentioned(&unknowns, &given);
+                    let solve = || first_solution(&self.layout, &mut Frame::default(), &names, given.clone());
+                    with_allowance(ALLOWANCE, solve).map(|solution| solution.is_some())
+                }
+            });
+            if !(is_blocked && matches!(truth, Truth::Unknown(_))) {
+                is_blocked |= truth == Truth::False;
+                truths.push((span, truth));
+            }
+        }
+        truths
     }
 
     fn action(&self, action: Action, reading: Reading, cause: Option<Explanation>, otherwise: String) -> Explanation {

@@ -14,7 +14,7 @@ use crate::expression::solutions;
 /// How many values are tried in search of one for which a term is undefined.
 const FAULT_CANDIDATES: usize = 2000;
 
-fn mentioned(names: &[Variable], formulas: &[Formula]) -> Vec<Variable> {
+pub(super) fn mentioned(names: &[Variable], formulas: &[Formula]) -> Vec<Variable> {
     names.iter().filter(|name| formulas.iter().any(|it| it.mentions(name.id))).cloned().collect()
 }
 

@@ -110,7 +110,9 @@ impl Explainer<'_> {
             whole.reason = part.reason.clone();
         } else if let Reading::Truth(truth) = whole.reading {
             let objection = if truth { None } else { self.objection(formula) };
-            let remark = objection.iter().map(|it| Explanation::new(it, None, Reading::Remark));
+            // Where the objection only repeats the values of the terms, it needs no line of its own.
+            let has_sets = formula.operands.first().is_some_and(|it| it.ty.element().is_some());
+            let remark = objection.iter().filter(|_| has_sets).map(|it| Explanation::new(it, None, Reading::Remark));
             whole.parts.splice(..0, remark);
             whole.reason = objection.unwrap_or_else(|| self.facts(formula, truth));
         }

@@ -30,6 +30,8 @@ pub(crate) struct Preferences {
     pub plain: bool,
     /// Whether the SAT solver goes first, and alone, wherever a circuit exists.
     pub prefers_sat: bool,
+    /// The window of a cut reaches at least this far on either side of 0.
+    radius: i64,
     shows_any_values: bool,
     is_symbolic: bool,
 }
@@ -47,6 +49,7 @@ impl Preferences {
             sizes: BTreeMap::new(),
             plain: settings.plain,
             prefers_sat: false,
+            radius: 0,
             shows_any_values: false,
             is_symbolic: false,
         }
@@ -70,6 +73,7 @@ impl Preferences {
             let allowed = match name.to_uppercase().as_str() {
                 "MININT" | "MAXINT" => i64::MIN + 1..=i64::MAX - 1,
                 "SHOW_EVENTB_ANY_VALUES" | "SYMBOLIC" | "SAT" => 0..=1,
+                "WINDOW" => 0..=MAX_SIZE as i64,
                 upper if upper == "DEFAULT_SETSIZE" || sized.is_some() => 1..=MAX_SIZE as i64,
                 _ => {
                     ignored.push((name, span));
@@ -87,6 +91,7 @@ impl Preferences {
                 ("MININT", _) => preferences.min_int = value,
                 ("MAXINT", _) => preferences.max_int = value,
                 ("SHOW_EVENTB_ANY_VALUES", _) => preferences.shows_any_values = value == 1,
+                ("WINDOW", _) => preferences.radius = value,
                 ("SAT", _) => preferences.prefers_sat = value == 1,
                 ("SYMBOLIC", _) => preferences.is_symbolic = value == 1,
                 _ => preferences.set_size = value as usize,
@@ -127,6 +132,11 @@ impl Preferences {
     pub fn window(&self) -> Window {
         let small = |bound: i64, default| if bound.abs() <= SMALL_BOUND { bound } else { default };
         let low = small(self.min_int, Window::default().low);
-        Window { low, high: small(self.max_int, Window::default().high).max(low) }
+        let high = small(self.max_int, Window::default().high).max(low);
+        if self.radius == 0 {
+            Window { low, high }
+        } else {
+            Window { low: low.min(-self.radius), high: high.max(self.radius) }
+        }
     }
 }

@@ -21,7 +21,7 @@ pub use project::{Draft, Project};
 pub use trace::Trace;
 
 /// Tells whether a file still holds what was read from it. The same in every version of the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Fingerprint(pub u64);
 

@@ -1,0 +1,136 @@
+//! Starting checks, and taking in what they find.
+
+use itertools::Itertools;
+use skep_kernel::{CheckPlan, FindingKind, NodeId};
+
+use crate::window::App;
+use crate::window::session::{Check, Found, Notice, Session, Standing};
+
+/// The preference that says how many integers are tried on either side of 0, and its first widening.
+const WINDOW: &str = "WINDOW";
+const FIRST_WINDOW: i64 = 8;
+
+impl App {
+    /// Doubles the limits that stopped the check, or else the range of integers that a cut tries.
+    pub(super) fn widen(&mut self) {
+        let Some(session) = &mut self.session else { return };
+        if session.check.as_ref().is_some_and(Check::can_resume) {
+            let plan = &mut session.workspace.plan;
+            for limit in [&mut plan.max_states, &mut plan.max_depth, &mut plan.max_seconds] {
+                *limit = limit.map(|limit| limit.saturating_mul(2).max(1));
+            }
+            session.workspace.revision += 1;
+            return session.check();
+        }
+        self.change_settings(|settings| {
+            let window = settings.preferences.get(WINDOW).and_then(|it| it.trim().parse::<i64>().ok());
+            settings
+                .preferences
+                .insert(WINDOW.into(), window.map_or(FIRST_WINDOW, |it| it.saturating_mul(2)).to_string());
+        });
+    }
+}
+
+impl Session {
+    /// Resumes a check that was stopped short, if only its limits have changed since. Otherwise starts one.
+    pub(super) fn check(&mut self) {
+        let cursor = self.history.cursor();
+        if self.can_resume()
+            && let Some(check) = &mut self.check
+        {
+            check.resume(&self.engine, &self.workspace.plan);
+            check.opens_from = Some(cursor);
+        } else {
+            self.check = Some(self.search(None, Some(cursor)));
+        }
+        self.notice = None;
+    }
+
+    pub fn can_resume(&self) -> bool {
+        let unlimited =
+            |plan: &CheckPlan| CheckPlan { max_states: None, max_depth: None, max_seconds: None, ..plan.clone() };
+        self.check.as_ref().is_some_and(|check| {
+            let is_open = check.was_paused() || check.standing() == Standing::Incomplete;
+            is_open && check.can_resume() && unlimited(&check.plan) == unlimited(&self.workspace.plan)
+        })
+    }
+
+    /// Checks a changed model without disturbing the user.
+    pub(super) fn check_quietly(&mut self) {
+        self.check = Some(self.search(None, None));
+    }
+
+    pub(super) fn seek(&mut self, predicate: &str) {
+        self.quest = Some(self.search(Some(predicate), Some(self.history.cursor())));
+        self.notice = None;
+    }
+
+    fn search(&self, goal: Option<&str>, opens_from: Option<NodeId>) -> Check {
+        let (plan, history) = (self.workspace.plan.clone(), &self.history);
+        let start = if plan.from_current_state { history.depth(history.cursor()) } else { 0 };
+        let prefix = history.path()[..=start].iter().filter_map(|&node| history.step(node).cloned()).collect();
+        let mut check = Check::start(&self.engine, plan, goal.map(Into::into), prefix);
+        check.opens_from = opens_from;
+        check
+    }
+
+    /// Returns whether the cursor went to a finding.
+    pub(super) fn poll_searches(&mut self) -> bool {
+        let searches = self.check.iter_mut().chain(&mut self.quest);
+        let ended =
+            searches.filter_map(|it| Some((it.poll()?, it.opens_from, it.goal.as_ref().map(|_| it.standing()))));
+        let ended = ended.collect_vec();
+        if !ended.is_empty() {
+            self.find_leads();
+        }
+        let mut has_moved = false;
+        for (found, opens_from, quest) in ended {
+            match (found, opens_from) {
+                (Some(found), Some(from)) if from == self.history.cursor() && self.run.is_none() => {
+                    self.open_finding(&found);
+                    has_moved = true;
+                }
+                (Some(found), Some(_)) => {
+                    let (cursor, tip) = (self.history.cursor(), self.history.tip());
+                    self.add_branch(&found);
+                    self.history.go_to(tip);
+                    self.history.go_to(cursor);
+                    self.notice = Some(Notice::warning("The search found something, and added it to the history"));
+                }
+                _ => {}
+            }
+            match quest {
+                Some(Standing::Holds) => {
+                    self.notice = Some(Notice::plain("No reachable state satisfies the predicate"))
+                }
+                Some(Standing::Found(FindingKind::Goal)) | None => {}
+                Some(_) => self.notice = Some(Notice::warning("No such state was found, but the search is incomplete")),
+            }
+        }
+        has_moved
+    }
+
+    fn find_leads(&mut self) {
+        let traces = self.searches().filter_map(Check::findings).flat_map(|it| &it.list).map(|it| &it.finding.trace);
+        let steps = traces.flat_map(|trace| trace.iter().tuple_windows());
+        self.leads = steps.map(|(before, step)| (before.target.clone(), step.clone())).collect();
+    }
+
+    pub(super) fn open_finding(&mut self, found: &Found) {
+        self.change_history(|_| ());
+        self.add_branch(found);
+        self.view.topic.clone_from(&found.topic);
+        if let Some(span) = found.finding.span {
+            self.workspace.editor.reveal(span, self.engine.model().sources(), false);
+        }
+        self.follow_cursor();
+    }
+
+    fn add_branch(&mut self, found: &Found) {
+        self.history.go_to(NodeId::ROOT);
+        let end = found.finding.trace.iter().fold(NodeId::ROOT, |_, step| self.history.take(step.clone()));
+        if self.history.is_tip(end) && !self.history.is_named(end) {
+            self.history.name_branch(end, found.title());
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Getting the user's work onto the disk.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use crate::window::App;
+use crate::window::session::{Notice, Session};
+use crate::window::task::GRACE;
+use crate::window::workspace::Workspace;
+
+impl App {
+    /// Whether everything would survive a crash.
+    pub fn is_kept(&self) -> bool {
+        self.workspace().is_none_or(|it| !it.store.is_writing() && it.store.has_written(self.revision(it)))
+    }
+
+    fn revision(&self, workspace: &Workspace) -> (u64, u64) {
+        (workspace.revision, self.visible_session().map_or(0, |session| session.history.revision()))
+    }
+
+    /// Starts a write once one is due.
+    pub(in crate::window) fn keep(&mut self, ctx: &egui::Context) {
+        self.finish_write(false);
+        let Some(store) = self.workspace().map(|it| &it.store).filter(|_| !self.is_kept()) else { return };
+        ctx.request_repaint_after(store.delay().max(GRACE));
+        if !store.is_writing() && store.delay().is_zero() {
+            self.start_write();
+        }
+    }
+
+    /// Returns when everything is written.
+    pub(in crate::window) fn keep_now(&mut self) {
+        self.finish_write(true);
+        if !self.is_kept() {
+            self.start_write();
+            self.finish_write(true);
+        }
+    }
+
+    fn start_write(&mut self) {
+        let Some(workspace) = self.workspace() else { return };
+        let contents = self.visible_session().map_or_else(|| workspace.contents(None), Session::contents);
+        let revision = self.revision(workspace);
+        if let Some(workspace) = self.workspace_mut() {
+            workspace.store.write(revision, contents);
+        }
+    }
+
+    fn finish_write(&mut self, wait: bool) {
+        if let Some(notice) = self.workspace_mut().and_then(|workspace| workspace.store.finish(wait)) {
+            self.notify(notice);
+        }
+    }
+
+    /// Writes the current branch as a trace or a table.
+    pub(super) fn export(&mut self, path: PathBuf) {
+        let Some(Session { history, watches, engine, .. }) = &self.session else { return };
+        let (snapshot, name) = (history.snapshot_of(&[history.tip()]), history.branch_name(history.tip()));
+        let watches = watches.clone();
+        self.exporting = Some(engine.spawn(move |engine| {
+            let watches = watches.iter().filter_map(|it| Some((&*it.text, it.expression()?))).collect_vec();
+            match skep_kernel::export(&path, engine.animator(), &snapshot, &name, &watches) {
+                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
+                Err(error) => Notice::warning(format!("Cannot write {}: {error}", path.display())),
+            }
+        }));
+    }
+
+    pub(super) fn poll_exporting(&mut self) {
+        if let Some(task) = self.exporting.take_if(|task| !task.is_working()) {
+            self.notify(task.take().unwrap_or_else(Notice::warning));
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! The model's files as the user edits them.
+
+use std::collections::HashMap;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use skep_kernel::lexer::{Token, tokenize};
+use skep_kernel::{Disk, Document, Draft, FileId, Files, Fingerprint, Report, Settings, Source, Sources, Span};
+
+use super::build::warnings;
+use crate::window::task::{Task, Workers};
+
+pub struct Editor {
+    model_path: PathBuf,
+    pub buffers: Vec<Buffer>,
+    shown: usize,
+    /// Errors and warnings, of the drafts if there are any.
+    pub report: Report,
+    checking: Option<Task<Report>>,
+    /// The marked bytes of the shown file, and how often any were asked for.
+    pub marked: Option<Range<usize>>,
+    pub reveals: usize,
+    /// Whether the text cursor goes to the mark too.
+    pub takes_focus: bool,
+    pub search: String,
+    /// Where the search text is in the shown file.
+    pub matches: Vec<Range<usize>>,
+}
+
+pub struct Buffer {
+    pub source: Arc<Source>,
+    pub tokens: Vec<Token>,
+    /// The file as it was last seen on disk.
+    document: Arc<Document>,
+    /// The file that the edits started from.
+    base: Fingerprint,
+    pub is_edited: bool,
+}
+
+impl Buffer {
+    fn new(document: Arc<Document>, text: &str, base: Fingerprint) -> Self {
+        let source = Arc::new(Source::new(&document.path, text));
+        let is_edited = source.text != document.text;
+        let base = if is_edited { base } else { document.fingerprint };
+        Self { tokens: tokenize(FileId(0), &source.text), source, document, base, is_edited }
+    }
+
+    fn unedited(document: Arc<Document>) -> Self {
+        Self::new(document.clone(), &document.text, document.fingerprint)
+    }
+
+    /// Whether saving would overwrite what another program wrote.
+    pub fn has_conflict(&self) -> bool {
+        self.base != self.document.fingerprint
+    }
+
+    fn take_in(&mut self, document: Arc<Document>) {
+        *self =
+            if self.is_edited { Self::new(document, &self.source.text, self.base) } else { Self::unedited(document) };
+    }
+
+    /// Returns false at a conflict, and leaves the file alone.
+    fn save(&mut self, overwrite: bool) -> io::Result<bool> {
+        match Document::load(&self.document.path) {
+            Ok(document) => self.take_in(Arc::new(document)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => self.base = self.document.fingerprint,
+            Err(error) => return Err(error),
+        }
+        if self.has_conflict() && !overwrite {
+            return Ok(false);
+        }
+        *self = Self::unedited(Arc::new(self.document.save(&self.source.text)?));
+        Ok(true)
+    }
+
+    /// Carries places between this text and another version of its file.
+    pub fn shift(&self, sources: &Sources) -> Option<Shift> {
+        let file = sources.find(&self.source.path)?;
+        let (old, new) = (sources[file].text.as_bytes(), self.source.text.as_bytes());
+        if old == new {
+            return Some(Shift { file, start: usize::MAX, old_end: 0, new_end: 0 });
+        }
+        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        Some(Shift { file, start, old_end: old.len() - end, new_end: new.len() - end })
+    }
+}
+
+/// Two versions of a file agree before `start`, and again from their ends on.
+#[derive(Clone, Copy)]
+pub struct Shift {
+    file: FileId,
+    start: usize,
+    old_end: usize,
+    new_end: usize,
+}
+
+impl Shift {
+    fn carry(self, range: Range<usize>, from: usize, to: usize) -> Option<Range<usize>> {
+        if range.end < self.start {
+            return Some(range);
+        }
+        (range.start > from).then(|| range.start - from + to..range.end - from + to)
+    }
+
+    /// Where a span is in the buffer, unless it was edited.
+    pub fn forward(self, span: Span) -> Option<Range<usize>> {
+        self.carry(span.range(), self.old_end, self.new_end).filter(|_| span.file == self.file)
+    }
+
+    /// Where a range of the buffer was. Edited text counts as being where the edits start.
+    pub fn back(self, range: Range<usize>) -> Span {
+        let range = self.carry(range, self.new_end, self.old_end).unwrap_or(self.start..self.start);
+        Span { file: self.file, start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+/// The disk, with the drafts in place of their files.
+struct Drafted(HashMap<PathBuf, String>);
+
+impl Files for Drafted {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.read(path).or_else(|_| Disk.read(path))
+    }
+}
+
+impl Editor {
+    pub(super) fn new(model_path: &Path, drafts: Vec<Draft>) -> Self {
+        let buffer = |draft: Draft| {
+            let document = Document::load(&draft.path).unwrap_or_else(|_| Document::new(&draft.path, Vec::new()));
+            Buffer::new(Arc::new(document), &draft.text, draft.base)
+        };
+        Self {
+            model_path: model_path.to_owned(),
+            buffers: drafts.into_iter().map(buffer).collect(),
+            shown: 0,
+            report: Report::default(),
+            checking: None,
+            marked: None,
+            reveals: 0,
+            takes_focus: false,
+            search: String::new(),
+            matches: Vec::new(),
+        }
+    }
+
+    pub fn shown(&self) -> Option<&Buffer> {
+        self.buffers.get(self.shown)
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.buffers.iter().any(|buffer| buffer.is_edited)
+    }
+
+    pub fn is_checking(&self) -> bool {
+        self.checking.is_some()
+    }
+
+    pub(super) fn drafts(&self) -> Vec<Draft> {
+        let draft = |it: &Buffer| Draft { path: it.source.path.clone(), base: it.base, text: it.source.text.clone() };
+        self.buffers.iter().filter(|buffer| buffer.is_edited).map(draft).collect()
+    }
+
+    fn position(&self, path: &Path) -> Option<usize> {
+        self.buffers.iter().position(|buffer| buffer.source.path == path)
+    }
+
+    /// A file that the model no longer reads stays open: an error may only hide it for now.
+    pub(super) fn take_in(&mut self, documents: &[Arc<Document>], report: Report) {
+        let before = self.shown().map(|buffer| buffer.source.clone());
+        for document in documents {
+            match self.position(&document.path) {
+                Some(index) => self.buffers[index].take_in(document.clone()),
+                None => self.buffers.push(Buffer::unedited(document.clone())),
+            }
+        }
+        if before.is_some_and(|before| self.shown().is_some_and(|now| now.source.text != before.text)) {
+            self.marked = None;
+        }
+        (self.report, self.checking) = (report, None);
+        self.find_matches();
+    }
+
+    /// Looks for errors in the text as it stands, if that is not what was loaded.
+    pub fn check_drafts(&mut self, workers: &Workers, settings: &Settings) {
+        let is_reported = |it: &Buffer| {
+            let sources = &self.report.sources;
+            sources.find(&it.source.path).map_or(!it.is_edited, |file| sources[file].text == it.source.text)
+        };
+        let files = Drafted(self.drafts().into_iter().map(|draft| (draft.path, draft.text)).collect());
+        let (path, settings) = (self.model_path.clone(), settings.clone());
+        self.checking = (!self.buffers.iter().all(is_reported)).then(|| {
+            workers.spawn(move || {
+                skep_kernel::load(&path, &files, &settings).map_or_else(|it| it, |model| warnings(&model))
+            })
+        });
+    }
+
+    pub fn poll(&mut self) {
+        if let Some(report) = self.checking.take_if(|task| !task.is_working()).as_ref().and_then(Task::done) {
+            self.report = report.clone();
+        }
+    }
+
+    pub fn edit(&mut self, path: &Path, text: &str) {
+        if let Some(buffer) = self.position(path).map(|index| &mut self.buffers[index]) {
+            *buffer = Buffer::new(buffer.document.clone(), text, buffer.base);
+        }
+        self.marked = None;
+        self.find_matches();
+    }
+
+    /// Gives up the edits of the shown file.
+    pub fn revert(&mut self) {
+        if let Some(document) = self.shown().map(|buffer| buffer.document.clone()) {
+            self.edit(&document.path, &document.text);
+        }
+    }
+
+    /// Saves every edited file that has no conflict. `overwrite` settles that of the shown file.
+    pub fn save(&mut self, overwrite: bool) -> Result<(), String> {
+        let mut result = Ok(());
+        let shown = self.shown;
+        for (index, buffer) in self.buffers.iter_mut().enumerate().filter(|(_, buffer)| buffer.is_edited) {
+            let reason = match buffer.save(overwrite && index == shown) {
+                Ok(true) => continue,
+                Ok(false) => "it has changed on disk".to_owned(),
+                Err(error) => error.to_string(),
+            };
+            result = Err(format!("{} was not saved: {reason}", buffer.source.file_name()));
+            (self.shown, self.marked) = (index, None);
+        }
+        self.find_matches();
+        result
+    }
+
+    pub fn show(&mut self, path: &Path, marked: Option<Range<usize>>, takes_focus: bool) {
+        let Some(index) = self.position(path) else { return };
+        (self.shown, self.marked, self.takes_focus) = (index, marked, takes_focus);
+        self.reveals += 1;
+        self.find_matches();
+    }
+
+    /// Marks a span of some version of the files.
+    pub fn reveal(&mut self, span: Span, sources: &Sources, takes_focus: bool) {
+        let Some(index) = sources.get(span.file).and_then(|source| self.position(&source.path)) else { return };
+        let buffer = &self.buffers[index];
+        let marked = buffer.shift(sources).map(|shift| {
+            let edited = buffer.source.text.floor_char_boundary(shift.start);
+            shift.forward(span).unwrap_or(edited..edited)
+        });
+        self.show(&sources[span.file].path, marked, takes_focus);
+    }
+
+    pub fn set_search(&mut self, text: String) {
+        self.search = text;
+        self.find_matches();
+        self.go_to_match(self.marked.as_ref().map_or(0, |marked| marked.start));
+    }
+
+    pub fn next_match(&mut self) {
+        self.go_to_match(self.marked.as_ref().map_or(0, |marked| marked.start + 1));
+    }
+
+    /// Goes on through the other files, and then from the start.
+    fn go_to_match(&mut self, from: usize) {
+        let count = self.buffers.len();
+        let found = (0..=count).filter(|_| count > 0).find_map(|offset| {
+            let source = &self.buffers[(self.shown + offset) % count].source;
+            let first = matches(&source.text, &self.search).into_iter().find(|it| offset > 0 || it.start >= from)?;
+            Some((source.path.clone(), first))
+        });
+        if let Some((path, range)) = found {
+            self.show(&path, Some(range), false);
+        }
+    }
+
+    fn find_matches(&mut self) {
+        self.matches = self.shown().map(|buffer| matches(&buffer.source.text, &self.search)).unwrap_or_default();
+    }
+}
+
+/// Letters match in either case.
+fn matches(text: &str, search: &str) -> Vec<Range<usize>> {
+    if search.is_empty() {
+        return Vec::new();
+    }
+    let (text, search) = (text.to_ascii_lowercase(), search.to_ascii_lowercase());
+    text.match_indices(&search).map(|(at, _)| at..at + search.len()).collect_vec()
+}

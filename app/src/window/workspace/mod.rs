@@ -1,0 +1,92 @@
+//! What belongs to a model whether or not it loads: its files, its project, and the copy that survives a crash.
+
+mod build;
+mod editor;
+mod store;
+mod watcher;
+
+use std::path::PathBuf;
+
+use skep_kernel::{CheckPlan, Model, Outline, Project, Settings, Snapshot};
+
+pub use build::{Build, Built, Opened};
+pub use editor::{Buffer, Editor, Shift};
+use store::Store;
+use watcher::Watcher;
+
+use super::task::Workers;
+
+pub struct Workspace {
+    pub model_path: PathBuf,
+    pub settings: Settings,
+    pub plan: CheckPlan,
+    pub editor: Editor,
+    pub store: Store,
+    /// The history and the watches as they were read, until a model has replayed them.
+    unreplayed: Option<(Outline, Vec<String>)>,
+    watcher: Watcher,
+    /// Grows whenever something that is kept may have changed.
+    pub revision: u64,
+}
+
+/// Everything to keep, quick to take. Writing it out as a project is slow.
+pub struct Contents {
+    project: Project,
+    history: Option<(Snapshot, Model)>,
+}
+
+impl Contents {
+    pub fn into_project(self) -> Project {
+        match self.history {
+            Some((snapshot, model)) => Project { history: snapshot.outline(&model), ..self.project },
+            None => self.project,
+        }
+    }
+}
+
+impl Workspace {
+    fn new(project: Project, store: Store, build: &Build, workers: &Workers) -> Self {
+        let mut workspace = Self {
+            settings: project.settings(),
+            editor: Editor::new(&project.model, project.drafts),
+            model_path: project.model,
+            plan: project.checks,
+            store,
+            unreplayed: build.result.is_err().then_some((project.history, project.watches)),
+            watcher: Watcher::default(),
+            revision: 0,
+        };
+        workspace.take_in(build, workers);
+        workspace
+    }
+
+    /// Shows and watches the files that a build has read.
+    pub fn take_in(&mut self, build: &Build, workers: &Workers) {
+        self.editor.take_in(&build.documents, build.report());
+        self.editor.check_drafts(workers, &self.settings);
+        self.watcher = Watcher::new(workers.context(), build);
+        self.revision += 1;
+    }
+
+    /// Whether a file is no longer what the last build read. Says so once.
+    pub fn take_file_change(&self) -> bool {
+        self.watcher.take_change()
+    }
+
+    /// `animation` is the history with its model, and the watches.
+    pub fn contents(&self, animation: Option<(Snapshot, Model, Vec<String>)>) -> Contents {
+        let (outline, watches) = self.unreplayed.clone().unwrap_or_default();
+        let (history, watches) = animation.map_or((None, watches), |it| (Some((it.0, it.1)), it.2));
+        let project = Project {
+            model: self.model_path.clone(),
+            prob_defaults: self.settings.prob_defaults,
+            preferences: self.settings.preferences.clone(),
+            watches,
+            checks: self.plan.clone(),
+            history: outline,
+            drafts: self.editor.drafts(),
+            ..Project::default()
+        };
+        Contents { project, history }
+    }
+}

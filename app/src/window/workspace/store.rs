@@ -1,0 +1,154 @@
+//! Writes the project file on request, and a recovery file after every change.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use skep_kernel::{Fingerprint, Project, Report};
+
+use super::Contents;
+use crate::window::session::Notice;
+
+/// The least time between two writes. Slow writes are also kept to a fifth of the time.
+const PAUSE: Duration = Duration::from_millis(300);
+
+/// The revisions of the workspace and of the history.
+pub type Revision = (u64, u64);
+
+pub struct Store {
+    pub project_path: PathBuf,
+    /// The project file as it was last read or written. Anything else in its place is not ours to overwrite.
+    project: Option<Fingerprint>,
+    recovery_path: PathBuf,
+    written: Option<Revision>,
+    writing: Option<JoinHandle<Written>>,
+    next_write: Instant,
+    pub wants_project: bool,
+}
+
+struct Written {
+    project: Option<Fingerprint>,
+    notice: Option<Notice>,
+    took: Duration,
+}
+
+impl Store {
+    /// Reads a project, or the one beside a model, and continues it from its recovery file. May give a warning.
+    pub(super) fn open(path: &Path, data: &Path) -> Result<(Self, Project, Option<String>), Report> {
+        // The folder is resolved, but a linked model keeps its name and its neighbours.
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let resolved = path.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(path.file_name()?)));
+        let path = resolved.unwrap_or(path);
+        let (project_path, mut warning) = (path.with_extension(Project::EXTENSION), None);
+        let same_file = |other: &Path| other == path || other.canonicalize().ok() == path.canonicalize().ok();
+        let saved = match project_path.exists().then(|| Project::load(&project_path)) {
+            _ if path == project_path => Some(Project::load(&path)?),
+            Some(Ok(saved)) => Some(saved).filter(|(project, _)| same_file(&project.model)),
+            Some(Err(report)) => {
+                warning = report.diagnostics.first().map(|it| format!("The project was not opened: {it}"));
+                None
+            }
+            None => None,
+        };
+        let (fingerprint, fresh) =
+            (saved.as_ref().map(|it| it.1), Project { model: path.clone(), ..Project::default() });
+        let mut project = saved.map_or(fresh, |it| it.0);
+        // Only this program's own recovery file may propose edits.
+        project.drafts.clear();
+
+        let key = [&project_path, &project.model].map(|it| it.as_os_str().as_encoded_bytes()).concat();
+        let name = format!("{:016x}.{}", Fingerprint::of(&key).0, Project::EXTENSION);
+        let recovery_path = data.join("recovery").join(name);
+        match recovery_path.exists().then(|| Project::load(&recovery_path)) {
+            Some(Ok((recovered, _))) if recovered.continues == fingerprint || fingerprint.is_none() => {
+                project = Project { model: project.model, ..recovered };
+            }
+            Some(Ok((recovered, _))) => {
+                // Someone has changed the project file since. Both histories are kept.
+                project.history.append(recovered.history);
+                project.watches.retain(|watch| !recovered.watches.contains(watch));
+                project.watches.extend(recovered.watches);
+                project.drafts = recovered.drafts;
+            }
+            Some(Err(_)) => {
+                let aside = recovery_path.with_extension("unreadable");
+                let kept = std::fs::rename(&recovery_path, &aside).map_or(&recovery_path, |()| &aside);
+                warning = Some(format!("Earlier work could not be read. It is in {}", kept.display()));
+            }
+            None => {}
+        }
+        let store = Self {
+            project_path,
+            project: fingerprint,
+            recovery_path,
+            written: None,
+            writing: None,
+            next_write: Instant::now(),
+            wants_project: false,
+        };
+        Ok((store, project, warning))
+    }
+
+    pub fn is_same(&self, other: &Store) -> bool {
+        self.recovery_path == other.recovery_path
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.writing.is_some()
+    }
+
+    pub fn has_written(&self, revision: Revision) -> bool {
+        self.written == Some(revision) && !self.wants_project
+    }
+
+    /// How long the next write should wait.
+    pub fn delay(&self) -> Duration {
+        if self.wants_project { Duration::ZERO } else { self.next_write.saturating_duration_since(Instant::now()) }
+    }
+
+    /// Takes in a finished write, or waits for it.
+    pub fn finish(&mut self, wait: bool) -> Option<Notice> {
+        let Ok(written) = self.writing.take_if(|thread| wait || thread.is_finished())?.join() else {
+            return Some(Notice::warning("Internal error: the work was not saved"));
+        };
+        (self.project, self.next_write) = (written.project, Instant::now() + PAUSE.max(4 * written.took));
+        written.notice
+    }
+
+    pub fn write(&mut self, revision: Revision, contents: Contents) {
+        let project_path = std::mem::take(&mut self.wants_project).then(|| self.project_path.clone());
+        let (mut project, recovery_path) = (self.project, self.recovery_path.clone());
+        let write = move || {
+            let (started, contents) = (Instant::now(), contents.into_project());
+            let mut notice = project_path.map(|path| {
+                let name = path.file_name().unwrap_or_default().display();
+                match save_project(&path, project, Project { drafts: Vec::new(), ..contents.clone() }) {
+                    Ok(fingerprint) => {
+                        project = Some(fingerprint);
+                        Notice::plain(format!("Saved {name}"))
+                    }
+                    Err(error) => Notice::warning(format!("{name} was not saved: {error}")),
+                }
+            });
+            let recovered = recovery_path.parent().map_or(Ok(()), std::fs::create_dir_all);
+            if let Err(error) = recovered.and_then(|()| Project { continues: project, ..contents }.save(&recovery_path))
+            {
+                let text = format!("Unsaved work would not survive a restart: {}: {error}", recovery_path.display());
+                notice = notice.or(Some(Notice::warning(text)));
+            }
+            Written { project, notice, took: started.elapsed() }
+        };
+        (self.written, self.writing) = (Some(revision), Some(std::thread::spawn(write)));
+    }
+}
+
+fn save_project(path: &Path, known: Option<Fingerprint>, project: Project) -> io::Result<Fingerprint> {
+    match Fingerprint::of_file(path)? {
+        Some(_) if known.is_none() => Err(io::Error::other("a file of that name is in the way")),
+        Some(found) if Some(found) != known => {
+            Err(io::Error::other("it has changed on disk. Close and open it to join both histories"))
+        }
+        _ => project.save(path),
+    }
+}

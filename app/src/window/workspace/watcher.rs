@@ -1,0 +1,56 @@
+//! Notices when another program changes a model's files.
+//!
+//! It looks at the files' dates, which works on every file system and with every editor's way of saving.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, SystemTime};
+
+use skep_kernel::Fingerprint;
+
+use super::Build;
+
+const INTERVAL: Duration = Duration::from_millis(250);
+
+/// Its thread ends at the first change, or once it is dropped.
+#[derive(Default)]
+pub struct Watcher(Arc<AtomicBool>);
+
+struct File {
+    path: PathBuf,
+    read: Option<Fingerprint>,
+    /// Its date and length when it was last compared.
+    stamp: Option<Option<(SystemTime, u64)>>,
+}
+
+impl File {
+    fn has_changed(&mut self) -> bool {
+        let stamp = std::fs::metadata(&self.path).ok().and_then(|it| Some((it.modified().ok()?, it.len())));
+        self.stamp.replace(stamp) != Some(stamp) && Fingerprint::of_file(&self.path).ok().flatten() != self.read
+    }
+}
+
+impl Watcher {
+    pub fn new(ctx: &egui::Context, build: &Build) -> Self {
+        let file = |path: &Path, read| File { path: path.to_owned(), read, stamp: None };
+        let read = build.documents.iter().map(|it| file(&it.path, Some(it.fingerprint)));
+        let mut files: Vec<_> = read.chain(build.missing.iter().map(|path| file(path, None))).collect();
+        let (watcher, ctx) = (Self::default(), ctx.clone());
+        let changed = Arc::downgrade(&watcher.0);
+        std::thread::spawn(move || {
+            while changed.strong_count() > 0 && !files.iter_mut().any(File::has_changed) {
+                std::thread::sleep(INTERVAL);
+            }
+            if let Some(changed) = changed.upgrade() {
+                changed.store(true, Ordering::Relaxed);
+                ctx.request_repaint();
+            }
+        });
+        watcher
+    }
+
+    pub fn take_change(&self) -> bool {
+        self.0.swap(false, Ordering::Relaxed)
+    }
+}
