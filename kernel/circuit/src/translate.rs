@@ -170,7 +170,7 @@ impl<'a> Circuit<'a> {
             _ => Power::words,
         };
         let (a, b) = (self.options(a)?, self.options(b)?);
-        let result = |a: &Value, b: &Value| Some(words(a.as_word().ok()?, b.as_word().ok()?)?.into()).map(Value::Int);
+        let result = |a: &Value, b: &Value| words(a.as_word().ok()?, b.as_word().ok()?).map(Value::Int);
         // An overflow counts as undefined, which only leaves more to the evaluator.
         let failures = self.crossed(&a, &b, |a, b| result(a, b).is_none().then_some(Value::Unset))?;
         self.defined = self.gates.and(failures.values().map(|&failure| !failure).chain([self.defined]));

@@ -20,7 +20,6 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use skep_eval::{Action, Flow, Frame, Gaps, Layout, Model};
 use skep_model::Formula;
-use skep_syntax::DEEP_STACK;
 use skep_value::control::tick;
 use skep_value::{Control, Fault, FaultKind, Result};
 
@@ -230,7 +229,7 @@ impl Search {
             let runs = || batch.clone().step_by(RUN).map(|start| start..batch.end.min(start + RUN as u32));
             match batch.len() {
                 0 => return Err(limit_reached("depth")),
-                ..MIN_PARALLEL => {
+                1..MIN_PARALLEL => {
                     runs().zip(&mut harvests).for_each(|(run, into)| walk.workers[0].run(&walk.space, run, into))
                 }
                 _ => run_in_parallel(&walk.space, &mut walk.workers, runs().zip(&mut harvests)),
@@ -391,9 +390,7 @@ fn run_in_parallel<'a>(
         let Some((own, others)) = workers.split_first_mut() else { return };
         for worker in others {
             // A thread that cannot start leaves its share to the others.
-            let _ = std::thread::Builder::new()
-                .stack_size(DEEP_STACK)
-                .spawn_scoped(scope, || under(&controls, &mut || work(worker)));
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || under(&controls, &mut || work(worker)));
         }
         work(own);
     });

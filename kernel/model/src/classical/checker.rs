@@ -98,7 +98,7 @@ pub(super) struct Checker<'a> {
     pub callable: IndexMap<Arc<str>, usize>,
     /// Collects unknown names, where they are allowed.
     pub unknowns: Option<Vec<Variable>>,
-    pub literals: Option<&'a dyn Fn(&str) -> Option<Formula>>,
+    pub literals: Option<super::Literals<'a>>,
     /// The constants and variables, where a formula may ask about the steps of its state.
     pub state: Option<Vec<Formula>>,
     /// The call of a prelude definition whose body is being checked. That body sees none of the model's names.
@@ -298,7 +298,7 @@ impl Checker<'_> {
         match &pending {
             Pending::Times(types) => {
                 match types.iter().map(|ty| self.unifier.head(ty)).find(|ty| !matches!(ty, Type::Open(_))) {
-                    None => return self.pending.push((pending, span)),
+                    None => self.pending.push((pending, span)),
                     Some(Type::Set(_)) => {
                         let (left, right) = (self.unifier.fresh(), self.unifier.fresh());
                         let sets = [Type::set(left.clone()), Type::set(right.clone()), Type::relation(left, right)];

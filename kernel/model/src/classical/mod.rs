@@ -32,13 +32,15 @@ pub fn load_machine(path: &Path, files: &dyn Files) -> Result<(Machine, Report),
     })
 }
 
+type Literals<'a> = &'a dyn Fn(&str) -> Option<Formula>;
+
 /// How to read a formula that the user typed.
 #[derive(Clone, Copy, Default)]
 pub struct Query<'a> {
     /// Names in scope beside the machine's own, such as an operation's parameters.
     pub locals: &'a [Variable],
     /// Further names for values, such as those of a deferred set's elements.
-    pub literals: Option<&'a dyn Fn(&str) -> Option<Formula>>,
+    pub literals: Option<Literals<'a>>,
     /// Definitions beside the machine's own, which they override.
     pub definitions: &'a [Arc<Definition>],
     pub expected: Option<&'a Type>,
