@@ -9,7 +9,7 @@ mod driver;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, TouchPhase, vec2};
+use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, TouchPhase, Vec2, vec2};
 use egui_kittest::kittest::{By, Queryable};
 
 use driver::Window;
@@ -37,7 +37,7 @@ fn main() {
         report(&format!("{name}: load to ready"), (0..LOADS).map(|_| load(&mut Window::new(), &path)).collect());
         report(&format!("{name}: click to answer"), clicks(&path));
     }
-    report("100,000 steps: one frame of scrolling", scrolling(&workspace.join("visualisations/lift/Lift.mch")));
+    long_trace(&workspace.join("visualisations/lift/Lift.mch"));
 }
 
 fn report(what: &str, mut times: Vec<Duration>) {
@@ -95,16 +95,42 @@ fn click(window: &mut Window, pos: Pos2) -> Option<Duration> {
     (window.cursor() != before).then_some(time)
 }
 
-fn scrolling(path: &Path) -> Vec<Duration> {
-    let mut window = Window::new();
-    window.open(path);
-    window.click("Random steps…");
-    window.answer("100000");
-    window.hover(&window.cursor());
+/// Records a random walk, and opens it in other windows.
+fn long_trace(model: &Path) {
+    let mut recorder = Window::new();
+    let trace = recorder.path("long.prob2trace");
+    recorder.open(model);
+    recorder.click("Random steps…");
+    recorder.answer("100000");
+    recorder.click_all(&["File", "Export branch as trace…"]);
+    recorder.answer(&trace.to_string_lossy());
+    let last = recorder.cursor();
+    let open = |window: &mut Window, path: &Path| {
+        let time = load(window, path);
+        assert_eq!(window.cursor(), last);
+        time
+    };
+
+    let mut window = recorder.closed_and_restarted();
+    report("100,000 steps: recover after a restart", vec![open(&mut window, model)]);
+    let open_trace = |_| {
+        let mut window = Window::new();
+        window.open(model);
+        open(&mut window, &trace)
+    };
+    report("100,000 steps: open the trace file", (0..LOADS).map(open_trace).collect());
+    report("100,000 steps: a frame of scrolling the history", scrolling(&mut window, &last, vec2(0.0, 2000.0)));
+    report("100,000 steps: a frame of scrolling the table", scrolling(&mut window, "Column 100002", vec2(2000.0, 0.0)));
+    window.click("Chart");
+    report("100,000 steps: a frame of scrolling the charts", scrolling(&mut window, "Chart of floor", vec2(0.0, -1.0)));
+}
+
+fn scrolling(window: &mut Window, over: &str, delta: Vec2) -> Vec<Duration> {
+    window.hover(over);
     let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
     let frame = |_| {
-        window.harness.event(Event::MouseWheel { unit, phase, modifiers, delta: vec2(0.0, 2000.0) });
-        timed(&mut window, |window| window.harness.step())
+        window.harness.event(Event::MouseWheel { unit, phase, modifiers, delta });
+        timed(window, |window| window.harness.step())
     };
     (0..FRAMES).map(frame).collect()
 }

@@ -84,7 +84,7 @@ fn the_verdict_follows_the_set_sizes_and_probs_defaults() {
     window.answer("3");
     assert!(window.has("No error in 9 states"));
     window.click("ProB's defaults: integers from -1 to 3");
-    assert!(window.has("Invariant violation"));
+    assert!(window.has("Found: invariant violation"));
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn main() -> Result<(), image::ImageError> {
         window.harness.remove_cursor();
     })?;
     shoot("checks", Theme::Light, |window| {
-        window.click_all(&["Interlocking", "Checks", "Check now", "arrive", "reserve", "move"]);
+        window.click_all(&["Interlocking", "Checks", "Check now", "arrive", "reserve", "clear", "trains"]);
         window.press(Modifiers::COMMAND, Key::E);
         window.answer("card(dom(signal))");
         window.answer("r : ROUTE & r /: reserved");

@@ -29,7 +29,9 @@ pub fn standing_look(ui: &Ui, check: Option<&Check>) -> (&'static str, Color32, 
         }
         Standing::Holds => (icons::SHIELD_CHECK, colors.holds, format!("Chosen checks hold in {states}{from}")),
         Standing::Found(kind @ FindingKind::Goal) => (icons::FLAG_CHECKERED, colors.accent, finding_title(kind).into()),
-        Standing::Found(kind) => (icons::SHIELD_WARNING, colors.violated, finding_title(kind).into()),
+        Standing::Found(kind) => {
+            (icons::SHIELD_WARNING, colors.violated, format!("Found: {}", finding_title(kind).to_lowercase()))
+        }
         Standing::Incomplete if check.was_paused() => (icons::PAUSE, colors.unknown, format!("Paused at {states}")),
         Standing::Incomplete => (icons::QUESTION, colors.unknown, format!("Incomplete after {states}{from}")),
         Standing::Failed => (icons::QUESTION, colors.unknown, "The check could not run".into()),

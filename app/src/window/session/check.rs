@@ -213,7 +213,7 @@ impl Found {
 pub fn title(kind: FindingKind) -> &'static str {
     match kind {
         FindingKind::Invariant => "Invariant violation",
-        FindingKind::Deadlock => "Deadlock found",
+        FindingKind::Deadlock => "Deadlock",
         FindingKind::Assertion => "False assertion",
         FindingKind::Goal => "Goal found",
         FindingKind::Undefined => "Undefined term",

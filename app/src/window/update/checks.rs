@@ -41,7 +41,7 @@ impl Session {
             check.resume(&self.engine, &self.workspace.plan);
             check.opens_from = Some(cursor);
         } else {
-            self.check = Some(self.search(None, Some(cursor)));
+            self.check = Some(self.search_on_request(None));
         }
         self.notice = None;
     }
@@ -55,23 +55,28 @@ impl Session {
         })
     }
 
-    /// Checks a changed model without disturbing the user.
-    pub(super) fn check_quietly(&mut self) {
-        self.check = Some(self.search(None, None));
+    /// Checks a changed model without disturbing the user, from the step where the check before started.
+    pub(super) fn check_quietly(&mut self, start: usize) {
+        self.check = Some(self.search(None, start.min(self.history.depth(self.history.tip()))));
     }
 
     pub(super) fn seek(&mut self, predicate: &str) {
-        self.quest = Some(self.search(Some(predicate), Some(self.history.cursor())));
+        self.quest = Some(self.search_on_request(Some(predicate)));
         self.notice = None;
     }
 
-    fn search(&self, goal: Option<&str>, opens_from: Option<NodeId>) -> Check {
-        let (plan, history) = (self.workspace.plan.clone(), &self.history);
-        let start = if plan.from_current_state { history.depth(history.cursor()) } else { 0 };
-        let prefix = history.path()[..=start].iter().filter_map(|&node| history.step(node).cloned()).collect();
-        let mut check = Check::start(&self.engine, plan, goal.map(Into::into), prefix);
-        check.opens_from = opens_from;
+    fn search_on_request(&self, goal: Option<&str>) -> Check {
+        let cursor = self.history.cursor();
+        let start = if self.workspace.plan.from_current_state { self.history.depth(cursor) } else { 0 };
+        let mut check = self.search(goal, start);
+        check.opens_from = Some(cursor);
         check
+    }
+
+    /// It starts after this many steps of the current branch.
+    fn search(&self, goal: Option<&str>, start: usize) -> Check {
+        let prefix = self.history.path()[..=start].iter().filter_map(|&node| self.history.step(node).cloned());
+        Check::start(&self.engine, self.workspace.plan.clone(), goal.map(Into::into), prefix.collect())
     }
 
     /// Returns whether the cursor went to a finding.

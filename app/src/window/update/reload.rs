@@ -67,7 +67,7 @@ impl App {
 
     fn finish_reload(&mut self, result: Result<Reloaded, Report>) {
         let Some(mut session) = self.session.take() else { return };
-        let was_checked = session.check.as_ref().is_some_and(|it| !it.was_paused());
+        let checked_from = session.check.as_ref().filter(|it| !it.was_paused()).map(|it| it.prefix.len());
         match result {
             Ok(Reloaded::Trace(built)) => {
                 session = session.replace(built);
@@ -80,8 +80,8 @@ impl App {
                 if let Ok(built) = build.result {
                     session = session.replace(built);
                     session.notice = Some(session.replay_notice("Reloaded"));
-                    if was_checked {
-                        session.check_quietly();
+                    if let Some(start) = checked_from {
+                        session.check_quietly(start);
                     }
                 }
             }

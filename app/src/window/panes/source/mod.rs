@@ -40,20 +40,22 @@ pub fn show(ui: &mut Ui, app: &App, editor: &Editor, session: Option<&Session>, 
         ui.allocate_ui(egui::vec2((ui.available_width() * 0.4).min(180.0), sizes().row), |ui| search(ui, editor, out));
         if !editor.search.is_empty() {
             let current = editor.matches.iter().position(|it| Some(it) == editor.marked.as_ref());
-            ui.weak(format!("{} of {} ", current.map_or(0, |index| index + 1), editor.matches.len()));
+            let position = current.map(|index| format!("{} of ", index + 1)).unwrap_or_default();
+            ui.add_space(sizes().gap);
+            ui.weak(format!("{position}{}", editor.matches.len()));
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| file_menu(ui, editor, buffer, out));
     });
-    if buffer.source.text.len() > LARGEST_EDITED {
-        alerts(ui, editor, buffer, session, out);
-        return viewer::show(ui, editor, buffer, out);
-    }
     // Below the text, so that the text stays put while errors come and go.
-    let frame = egui::Frame::new();
-    egui::Panel::bottom("alerts").frame(frame).show_separator_line(false).resizable(false).show(ui, |ui| {
-        alerts(ui, editor, buffer, session, out);
+    let alerts = alerts(ui, editor, buffer, session.is_some());
+    let height = (ui.available_height() - alerts.len() as f32 * sizes().row).max(0.0);
+    ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| match buffer.source.text.len() {
+        0..=LARGEST_EDITED => page::show(ui, editor, buffer, session, out),
+        _ => viewer::show(ui, editor, buffer, out),
     });
-    page::show(ui, editor, buffer, session, out);
+    for alert in alerts {
+        alert.show(ui, out);
+    }
 }
 
 fn search(ui: &mut Ui, editor: &Editor, out: &mut Outbox) {
@@ -95,19 +97,18 @@ fn file_menu(ui: &mut Ui, editor: &Editor, shown: &Buffer, out: &mut Outbox) {
     });
 }
 
-fn alerts(ui: &mut Ui, editor: &Editor, buffer: &Buffer, session: Option<&Session>, out: &mut Outbox) {
+fn alerts(ui: &Ui, editor: &Editor, buffer: &Buffer, with_errors: bool) -> Vec<Row> {
     let (colors, report) = (colors(ui), &editor.report);
-    ui.spacing_mut().item_spacing.y = 0.0;
+    let mut rows = Vec::new();
     if buffer.has_conflict() {
-        Row::new(Text::plain("Changed on disk", colors.strong))
+        let row = Row::new(Text::plain("Changed on disk", colors.strong))
             .icon(icons::WARNING, colors.unknown)
             .fill(colors.tint(colors.unknown))
             .chip("Overwrite".into(), "Overwrite the file with my edits".into(), EditorMessage::Overwrite)
-            .chip("Discard mine".into(), "Discard my edits".into(), EditorMessage::Revert)
-            .show(ui, out);
+            .chip("Discard mine".into(), "Discard my edits".into(), EditorMessage::Revert);
+        rows.push(row);
     }
-    let errors =
-        report.diagnostics.iter().enumerate().filter(|(_, it)| it.is_error() && session.is_some()).collect_vec();
+    let errors = report.diagnostics.iter().enumerate().filter(|(_, it)| it.is_error() && with_errors).collect_vec();
     for (position, &(index, error)) in errors.iter().enumerate().take(LISTED_ERRORS) {
         let place = error.span.and_then(|span| report.sources.locate(span)).map(|(source, at)| {
             let file =
@@ -115,13 +116,14 @@ fn alerts(ui: &mut Ui, editor: &Editor, buffer: &Buffer, session: Option<&Sessio
             format!("{file} {}", at.line)
         });
         let more = errors.len().saturating_sub(LISTED_ERRORS);
-        Row::new(Text::plain(&place.unwrap_or("Error".into()), colors.violated))
+        let row = Row::new(Text::plain(&place.unwrap_or("Error".into()), colors.violated))
             .icon(icons::X_CIRCLE, colors.violated)
             .detail(Text::message(&error.message, colors.text))
             .hint(if more > 0 && position + 1 == LISTED_ERRORS { format!("{more} more") } else { String::new() })
             .tooltip(error.hint.as_deref())
             .fill(colors.tint(colors.violated))
-            .on_click(EditorMessage::ShowDiagnostic(index))
-            .show(ui, out);
+            .on_click(EditorMessage::ShowDiagnostic(index));
+        rows.push(row);
     }
+    rows
 }

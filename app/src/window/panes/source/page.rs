@@ -19,6 +19,8 @@ use crate::window::session::{Hazard, Mark, Session};
 use crate::window::widgets::{Row, Text, diagnostic};
 use crate::window::workspace::{Buffer, Editor, Shift};
 
+/// Text sits this far above the middle of its line.
+const LIFT: f32 = 1.5;
 const HOVER_CHARS: usize = 600;
 /// Room for the truths after the longest line.
 const RIGHT_MARGIN: f32 = 60.0;
@@ -30,7 +32,7 @@ pub fn gutter_width(source: &Source) -> f32 {
 pub fn line_number(ui: &Ui, row: Rect, gutter: f32, number: usize, is_marked: bool) {
     let color = if is_marked { colors(ui).accent } else { colors(ui).faint };
     ui.painter().text(
-        row.left_center() + vec2(gutter - Row::SLOT, 0.0),
+        row.left_center() + vec2(gutter - Row::SLOT, -LIFT),
         Align2::RIGHT_CENTER,
         number,
         look::code(),
@@ -165,7 +167,7 @@ impl Page<'_> {
             let end = range.end.min(line.end);
             (start <= end).then(|| {
                 let (from, to) = (self.position(start), self.position(end));
-                Rect::from_min_max(from, pos2(to.x.max(from.x + 4.0), from.y + sizes().line))
+                Rect::from_min_max(from, pos2(to.x.max(from.x + 4.0), from.y + sizes().line - 2.0))
             })
         };
         let (lines, line_of) = (self.visible_lines(), |offset| self.source.location(offset).line);
@@ -205,7 +207,7 @@ impl Page<'_> {
             let color = if item.is_error() { colors.violated } else { colors.unknown };
             for rect in item.span.and_then(|span| shift.forward(span)).iter().flat_map(|range| self.rects(range)) {
                 shapes.push(Shape::rect_filled(rect, 2, color.gamma_multiply(0.15)));
-                shapes.push(Shape::hline(rect.x_range(), rect.bottom() - 1.0, Stroke::new(1.5, color)));
+                shapes.push(Shape::hline(rect.x_range(), rect.bottom(), Stroke::new(1.5, color)));
                 if self.ui.rect_contains_pointer(rect) {
                     self.tooltip(self.ui.id().with(index), |ui| diagnostic(ui, item, &Default::default(), false));
                 }
@@ -239,7 +241,7 @@ impl Page<'_> {
             for (range, mark) in &marks {
                 let (_, color, word) = look(mark);
                 let font = FontId::proportional(sizes().small);
-                let place = pos2(x, row.center().y);
+                let place = pos2(x, row.center().y - LIFT);
                 x = ui.painter().text(place, Align2::LEFT_CENTER, word, font, color.gamma_multiply(0.8)).right()
                     + sizes().gap;
                 if mark.truth != Truth::True {
@@ -251,7 +253,7 @@ impl Page<'_> {
             let Some(&(_, worst)) = marks.iter().min_by_key(severity) else { continue };
             let (icon, color, word) = look(worst);
             let slot = Rect::from_x_y_ranges(self.left + gutter - Row::SLOT..=self.left + gutter, row.y_range());
-            ui.painter().text(slot.center(), Align2::CENTER_CENTER, icon, look::plain(), color);
+            ui.painter().text(slot.center() - vec2(0.0, LIFT), Align2::CENTER_CENTER, icon, look::plain(), color);
             let response = ui.interact(slot, ui.id().with(("truth", number)), Sense::click());
             response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, format!("Line {number} is {word}")));
             if response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text("Why?").clicked() {
