@@ -151,3 +151,13 @@ fn probs_names_for_elements_and_machine_parameters_are_understood() {
     folder.write("t.prob2trace", json!({ "transitionList": steps }).to_string());
     assert_eq!(outcome(&folder.json(&["replay", "M.mch", "t.prob2trace"])), ("ok", 2, ""));
 }
+
+#[test]
+fn variables_of_the_same_name_are_kept_apart() {
+    let folder = Folder::with("MACHINE M SEES A INCLUDES B END");
+    folder.write("A.mch", "MACHINE A SEES C END");
+    folder.write("B.mch", "MACHINE B VARIABLES x INVARIANT x : BOOL INITIALISATION x := TRUE END");
+    folder.write("C.mch", "MACHINE C VARIABLES x INVARIANT x : NAT INITIALISATION x := 7 END");
+    folder.json(&["check", "M.mch", "--save-trace", "t.prob2trace"]);
+    assert_eq!(outcome(&folder.json(&["replay", "M.mch", "t.prob2trace"])), ("ok", 1, ""));
+}

@@ -99,6 +99,20 @@ fn a_state_is_found_by_a_predicate_or_shown_to_be_unreachable() {
 }
 
 #[test]
+fn a_search_for_a_state_goes_past_errors_and_then_claims_nothing() {
+    let mut window = Window::machine(
+        "MACHINE M VARIABLES x INVARIANT x : NAT INITIALISATION x := 0
+         OPERATIONS inc = SELECT x < 3 THEN x := x + 1 END; bad = x := 0 / x END",
+    );
+    window.press(Modifiers::NONE, Key::F);
+    window.answer("x = 9");
+    assert!(window.has("No such state was found, but the search is incomplete"));
+    window.press(Modifiers::NONE, Key::F);
+    window.answer("x = 3");
+    assert_eq!(window.cursor(), "Step 4: inc");
+}
+
+#[test]
 fn disabled_operations_and_deadlocks_explain_themselves() {
     let mut window = Window::machine(COUNTER);
     window.click("reset");

@@ -18,6 +18,9 @@ use super::explanation::Explained;
 use super::output::{Conclusion, Status, headline, placed};
 use super::replay::save_trace;
 
+/// What was found before the time limit may take this much longer to explain.
+const EXPLAINING_TIME: Duration = Duration::from_millis(300);
+
 #[derive(Args)]
 pub(super) struct Options {
     /// The machine to check
@@ -103,8 +106,10 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
     let started = Instant::now();
-    Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
-        let model = load(&options.model, &Disk, settings)?;
+    let limit = options.time_limit.unwrap_or(Duration::MAX);
+    let searching = Control::new().with_time_limit(limit);
+    Control::new().with_time_limit(limit.saturating_add(EXPLAINING_TIME)).run(|| {
+        let model = searching.run(|| load(&options.model, &Disk, settings))?;
         let (mut checks, mut sources) = (options.plan().checks(&model, options.seed)?, model.sources().clone());
         if let Some(text) = &options.goal {
             let (goal, _, with_goal) =
@@ -114,7 +119,7 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
         checks.threads = options.threads.map_or(checks.threads, |threads| threads.get().into());
         let bar = ProgressBar::new_spinner();
         let mut search = Search::new(&model, checks.clone());
-        let outcome = search.run(|progress| bar.set_message(counts(progress, started)));
+        let outcome = searching.run(|| search.run(|progress| bar.set_message(counts(progress, started))));
         bar.finish_and_clear();
         // The process is about to end, and freeing millions of values one by one would only delay that.
         std::mem::forget(search);

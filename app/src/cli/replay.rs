@@ -129,10 +129,8 @@ fn problems<'a>(animator: &Animator, timeline: &'a Timeline) -> Vec<Problem<'a>>
 
 fn replays_with_prob_defaults(options: &Options, settings: &Settings, outline: &Outline) -> bool {
     !settings.prob_defaults
-        && load(&options.model, &Disk, &Settings { prob_defaults: true, ..settings.clone() }).is_ok_and(|model| {
-            let animator = Animator::new(&model);
-            problems(&animator, &Timeline::replay(&animator, outline, Notation::Ascii)).is_empty()
-        })
+        && load(&options.model, &Disk, &Settings { prob_defaults: true, ..settings.clone() })
+            .is_ok_and(|model| Timeline::replay(&Animator::new(&model), outline, Notation::Ascii).is_faithful())
 }
 
 /// Gives a line that says what was done.

@@ -192,7 +192,7 @@ impl Command {
                 pressed.extend(command);
                 command.is_none()
             });
-            if !pressed.is_empty() {
+            if !pressed.is_empty() && !typing {
                 // The letter of a shortcut must not land in the field that it opens.
                 input.events.retain(|event| !matches!(event, egui::Event::Text(_)));
             }

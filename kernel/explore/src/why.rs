@@ -4,6 +4,7 @@ use itertools::Itertools;
 use skep_eval::{Action, Explainer, Explanation, Model, Reading, Truth};
 use skep_model::{Footprint, Formula, VariableSet};
 use skep_syntax::{Notation, with_deep_stack};
+use skep_value::control::spend;
 
 use crate::{Animator, Checks, Finding, FindingKind, Stage, State, Step};
 
@@ -28,12 +29,13 @@ impl Finding {
     }
 
     pub fn explain(&self, animator: &Animator, notation: Notation) -> Explanation {
-        match self.subject() {
-            Some(subject) => animator.explain(&self.state(), &subject, notation),
-            None => {
-                Explanation { reason: self.message.clone(), ..Explanation::new("SCOPE", self.span, Reading::Remark) }
-            }
-        }
+        let plain = || Explanation {
+            reason: self.message.clone(),
+            ..Explanation::new(self.kind.name(), self.span, Reading::Remark)
+        };
+        // The finding stands, even if there is no time left to explain it.
+        let explanation = self.subject().map(|subject| animator.explain(&self.state(), &subject, notation));
+        explanation.filter(|_| spend(usize::from(u16::MAX)).is_ok()).unwrap_or_else(plain)
     }
 }
 

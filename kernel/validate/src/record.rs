@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use skep_eval::{Action, Model};
 use skep_explore::{State, Step};
@@ -46,24 +47,41 @@ pub enum Postcondition {
     Disabled { operation: String, predicate: String },
 }
 
+/// What a record calls one of several names. Two machines may use the same, so a second `x` is `x#2`.
+pub(crate) fn key(names: &[Variable], index: usize) -> String {
+    let name = &names[index].name;
+    match names[..index].iter().filter(|earlier| earlier.name == *name).count() {
+        0 => name.to_string(),
+        earlier => format!("{name}#{}", earlier + 1),
+    }
+}
+
+/// The inverse of [`key`].
+pub(crate) fn index_of(names: &[Variable], key: &str) -> Option<usize> {
+    let (name, number) = key.split_once('#').map_or(Some((key, 1)), |(name, it)| Some((name, it.parse().ok()?)))?;
+    names.iter().positions(|it| *it.name == *name).nth(usize::checked_sub(number, 1)?)
+}
+
 impl Record {
     pub fn of(model: &Model, before: &State, step: &Step) -> Record {
-        let text = |(name, value): (&Variable, &Value)| {
-            (name.name.to_string(), model.show(value, &name.ty, Notation::Ascii, usize::MAX))
+        let text = |names: &[Variable], index: usize, value: &Value| {
+            (key(names, index), model.show(value, &names[index].ty, Notation::Ascii, usize::MAX))
         };
+        let texts = |names, values: &[Value]| values.iter().enumerate().map(|(at, it)| text(names, at, it)).collect();
         let signature = model.signature(step.action);
-        let arguments = signature.parameters.iter().zip(&step.arguments).map(text).collect();
+        let arguments = texts(signature.parameters, &step.arguments);
         let start = |name: &str, state| Record { name: name.into(), state, ..Record::default() };
         match step.action {
             Action::SetUp => start(SET_UP, arguments),
             Action::Initialise => start(INITIALISE, arguments),
             Action::Operation(_) => {
-                let values = model.machine().variables.iter().zip(step.target.variables()).zip(before.variables());
+                let values = step.target.variables().iter().zip(before.variables()).enumerate();
+                let changed = values.filter(|(_, (new, old))| new != old);
                 Record {
                     name: signature.name.to_string(),
                     parameters: arguments,
-                    results: signature.outputs.iter().zip(&step.outputs).map(text).collect(),
-                    state: values.filter(|((_, new), old)| new != old).map(|(new, _)| text(new)).collect(),
+                    results: texts(signature.outputs, &step.outputs),
+                    state: changed.map(|(at, (new, _))| text(&model.machine().variables, at, new)).collect(),
                     ..Record::default()
                 }
             }

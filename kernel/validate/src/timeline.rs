@@ -192,6 +192,11 @@ impl Timeline {
         self.notes.get(&node).map_or(&[], |notes| &notes.remarks)
     }
 
+    /// Whether every step of the current branch replayed as recorded.
+    pub fn is_faithful(&self) -> bool {
+        self.path().iter().all(|&node| self.misfit(node).is_none() && self.remarks(node).is_empty())
+    }
+
     /// Grows whenever anything may have changed.
     pub fn revision(&self) -> u64 {
         self.revision

@@ -20,7 +20,7 @@ pub fn show(ui: &mut Ui, session: &Session, out: &mut Outbox) {
     let ways = ways(history, [pinned, cursor]);
     let width = ui.available_width();
     let columns = |name: Text, [left, right]: [Text; 2]| {
-        Row::default().cells(vec![(name, width * 0.16), (left, width * 0.3), (right, width * 0.3)])
+        Row::default().cells(vec![(name, width * 0.13), (left, width * 0.27), (right, width * 0.27)])
     };
     let head = |node, word| Text::plain(&format!("{word}, step {}", grouped(history.depth(node))), colors.strong);
     columns(Text::default(), [head(pinned, "Pinned"), head(cursor, "Cursor")])

@@ -114,7 +114,8 @@ impl Check {
                 }
             };
             running.set_limits(max_states, max_depth);
-            let outcome = limited.run(|| running.run(|progress| *counts.lock() = progress));
+            let report = |progress| *counts.lock() = progress;
+            let outcome = limited.run(|| if goal.is_some() { running.seek(report) } else { running.run(report) });
             *counts.lock() = outcome.progress;
             *search.lock() = Some((running, checks.clone()));
             let found = |finding: &Finding| {

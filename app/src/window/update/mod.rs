@@ -16,7 +16,7 @@ pub use reload::Reloading;
 
 use super::App;
 use super::app::Overlay;
-use super::message::{ConsoleMessage, Message, Outbox, Question, SessionMessage};
+use super::message::{ConsoleMessage, EditorMessage, Message, Outbox, Question, SessionMessage};
 use super::panes::Pane;
 use super::session::Notice;
 use super::task::Progress;
@@ -41,7 +41,9 @@ impl App {
         }
     }
 
-    pub(super) fn update(&mut self, ctx: &egui::Context, out: Outbox) {
+    pub(super) fn update(&mut self, ctx: &egui::Context, mut out: Outbox) {
+        // What was typed in this frame is there before a shortcut saves it.
+        out.messages.sort_by_key(|message| !matches!(message, Message::Editor(EditorMessage::Edit(..))));
         if !out.messages.is_empty() {
             ctx.request_repaint();
         }

@@ -21,7 +21,10 @@ pub struct Reloading {
 enum Reloaded {
     Files(Build),
     /// The model is the same, and the history has gained a trace.
-    Trace(Built),
+    Trace {
+        built: Built,
+        needs_prob_defaults: bool,
+    },
 }
 
 impl App {
@@ -35,7 +38,10 @@ impl App {
             let mut project = contents.into_project();
             let Some(path) = path else { return Ok(Reloaded::Files(Build::new(&project, engine.notation))) };
             Built::add_trace(&mut project, &path)?;
-            Ok(Reloaded::Trace(Built::new(engine.loaded.clone(), &project, engine.notation)))
+            let built = Built::new(engine.loaded.clone(), &project, engine.notation);
+            let is_in_doubt = !built.history.is_faithful() && !std::mem::replace(&mut project.prob_defaults, true);
+            let replays = || Build::new(&project, engine.notation).result.is_ok_and(|it| it.history.is_faithful());
+            Ok(Reloaded::Trace { needs_prob_defaults: is_in_doubt && replays(), built })
         });
         self.reloading = Some(Reloading { revision: (session.history.revision(), session.watches.len()), trace, task });
         self.in_session(|session| session.run = None);
@@ -69,9 +75,14 @@ impl App {
         let Some(mut session) = self.session.take() else { return };
         let checked_from = session.check.as_ref().filter(|it| !it.was_paused()).map(|it| it.prefix.len());
         match result {
-            Ok(Reloaded::Trace(built)) => {
+            Ok(Reloaded::Trace { built, needs_prob_defaults }) => {
                 session = session.replace(built);
-                session.notice = Some(session.replay_notice("Opened the trace"));
+                session.notice = Some(match needs_prob_defaults {
+                    true => {
+                        Notice::warning("This trace replays only with ProB's defaults, which are in the Check menu")
+                    }
+                    false => session.replay_notice("Opened the trace"),
+                });
             }
             Ok(Reloaded::Files(build)) => {
                 session.workspace.take_in(&build, &self.workers);

@@ -31,7 +31,7 @@ impl Explainer<'_> {
         let (names, values): (Vec<_>, Vec<_>) = given.iter().cloned().unzip();
         way.names.retain(|name| !names.contains(name));
         let cause = with_deep_stack(|| self.knowing(&names, &values).refutation(&way.names, &way.formulas));
-        self.action(action, Reading::Enabled(false), cause, "no single condition can be blamed".into())
+        self.action(action, Reading::Enabled(false), cause, "the cause could not be narrowed down".into())
     }
 
     /// Explains an action that is undefined, fails or is cut.

@@ -72,6 +72,9 @@ impl Explainer<'_> {
         if let Some(turned) = converse(op).filter(|_| self.is_literal(left) && !self.is_literal(right)) {
             (op, left, right) = (turned, right, left);
         }
+        if self.is_literal(left) && self.is_literal(right) && left.ty.element().is_none() {
+            return None;
+        }
         let subject = Subject { name: self.print(left, SENTENCE_CHARS), value: self.value(left).ok()?, ty: &left.ty };
         let (fact, bound) = (self.fact(left), || self.fact(right));
         with_allowance(ALLOWANCE, || {

@@ -87,6 +87,7 @@ impl Explainer<'_> {
             (Op::Not, Reading::Truth(false), [inner]) if !reasons.contains(&self.quote(operands[0])) => {
                 format!("{} holds, as {}", self.quote(operands[0]), inner.reason)
             }
+            (Op::Not, Reading::Truth(false), _) => format!("{} holds, but must not", self.quote(operands[0])),
             _ => reasons,
         };
     }

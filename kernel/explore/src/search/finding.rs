@@ -6,7 +6,7 @@ use skep_model::{Formula, OperationId};
 use skep_syntax::{Notation, Span};
 use skep_value::{Fault, FaultKind, Result};
 
-use super::{Checks, Order, Search, Space};
+use super::{Checks, Order, Outcome, Progress, Search, Space};
 use crate::{Stage, State, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,6 +136,28 @@ impl Space {
     }
 }
 
+impl Search {
+    /// Runs past errors until the goal is found. An error leaves something unexplored, so it counts as a cut.
+    pub fn seek(&mut self, report: impl FnMut(Progress)) -> Outcome {
+        let mut outcome = self.run_until(FindingKind::Goal, report);
+        let errors = outcome.findings.extract_if(.., |finding| finding.kind != FindingKind::Goal);
+        outcome.cuts.extend(errors.map(|error| error.span.into_iter().fold(Fault::cut(error.message), Fault::at)));
+        outcome
+    }
+
+    fn run_until(&mut self, kind: FindingKind, mut report: impl FnMut(Progress)) -> Outcome {
+        let mut known = 0;
+        loop {
+            let outcome = self.run(&mut report);
+            let is_over = outcome.findings.len() == known || outcome.interruption.is_some();
+            if is_over || outcome.findings.iter().any(|finding| finding.kind == kind) {
+                return outcome;
+            }
+            known = outcome.findings.len();
+        }
+    }
+}
+
 impl Finding {
     /// Looks breadth first for a shorter way to a finding of this kind. Says whether the result is a shortest.
     pub fn shortened(self, model: &Model, checks: &Checks) -> (Finding, bool) {
@@ -145,14 +167,7 @@ impl Finding {
         }
         let limits = Checks { all: false, max_states: Some(MOST_STATES), max_depth: None, ..checks.clone() };
         let mut search = Search::new(model, Checks { order: Order::BreadthFirst, ..limits });
-        loop {
-            let outcome = search.run(|_| ());
-            let has_ended = outcome.is_exhausted() || outcome.interruption.is_some();
-            match outcome.findings.into_iter().find(|it| it.kind == self.kind) {
-                Some(shortest) => return (shortest, true),
-                None if has_ended => return (self, false),
-                None => {}
-            }
-        }
+        let shortest = search.run_until(self.kind, |_| ()).findings.into_iter().find(|it| it.kind == self.kind);
+        shortest.map_or((self, false), |shortest| (shortest, true))
     }
 }

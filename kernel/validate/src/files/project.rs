@@ -88,7 +88,7 @@ impl Project {
         let folder = folder_of(path);
         project.move_paths(|relative| {
             let path = folder.join(relative);
-            path.canonicalize().unwrap_or(path)
+            path.file_name().map_or(path.clone(), |name| folder_of(&path).join(name))
         });
         Ok((project, Fingerprint::of(&bytes)))
     }

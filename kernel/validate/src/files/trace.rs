@@ -10,7 +10,7 @@ use skep_model::{Report, Variable, VariableSet};
 use skep_syntax::{Diagnostic, Source, with_deep_stack};
 
 use super::{error_at, line_start};
-use crate::record::{Postcondition, Record, SET_UP, Values};
+use crate::record::{Postcondition, Record, SET_UP, Values, index_of};
 
 const NEWEST_VERSION: u64 = 6;
 /// Version 6 only leaves out what is empty, and would shut out older releases of ProB2-UI.
@@ -183,7 +183,10 @@ fn names<'a>(variables: impl IntoIterator<Item = &'a Variable>) -> Json {
 }
 
 fn transition(step: &Record, variables: &[Variable]) -> Json {
-    let others = variables.iter().filter(|it| step.name != SET_UP && !step.state.contains_key(&*it.name));
+    let stated: Vec<_> = step.state.keys().filter_map(|key| index_of(variables, key)).collect();
+    let others = (0..variables.len())
+        .filter(|index| step.name != SET_UP && !stated.contains(index))
+        .map(|index| &variables[index]);
     let test = |it: &Postcondition| match it {
         Postcondition::Holds(predicate) => json!({ "kind": "PREDICATE", "predicate": predicate }),
         Postcondition::Enabled { operation, predicate } => {

@@ -18,6 +18,8 @@ use wanted::Wanted;
 /// How many steps are looked through before the recorded values are solved for, and how many after.
 const QUICK_CANDIDATES: usize = 200;
 const SOLVED_CANDIDATES: usize = 20_000;
+/// Longer values are not stated in the first attempt to solve for a step.
+const STATED_CHARS: usize = 20_000;
 
 /// A recorded step that the model cannot take.
 #[derive(Debug)]
@@ -137,23 +139,20 @@ impl<'a> Replayer<'a> {
                 return Ok((best.step.map(|it| it.1), Vec::new()));
             }
         }
-        let (required, preferred, outcome) = wanted.conditions()?;
-        for (filter, outcome) in [(&[required.clone(), preferred].concat(), &outcome[..]), (&required, &[])] {
+        // A huge constant is mostly given by an equation, and then solving for it is quicker than stating it.
+        let mut tried = None;
+        for max_chars in [STATED_CHARS, usize::MAX, 0] {
+            let (filter, outcome) = wanted.conditions(max_chars)?;
+            if tried.replace(filter.len() + outcome.len()) == Some(filter.len() + outcome.len()) {
+                continue;
+            }
+            // Where the recorded values were ruled out for certain, no cut can hide a step that has them.
+            let are_ruled_out = max_chars == 0 && faults.is_empty() && action == Action::SetUp;
             best.room = if action == Action::SetUp { QUICK_CANDIDATES } else { SOLVED_CANDIDATES };
-            let mut found = self.animator.visit_steered(state, action, filter, outcome, |step| best.consider(step));
-            if best.is_exact() {
+            faults = self.animator.visit_steered(state, action, &filter, &outcome, |step| best.consider(step));
+            faults.extend((best.room == 0).then(|| Fault::cut("there are too many steps to look through")));
+            if best.is_exact() || are_ruled_out && best.step.is_some() {
                 return Ok((best.step.map(|it| it.1), Vec::new()));
-            }
-            if best.room == 0 {
-                found.push(Fault::cut("there are too many steps to look through"));
-            }
-            faults = found;
-            // With every recorded constant fixed and nothing cut, it is certain that they no longer fit.
-            if action == Action::SetUp && faults.is_empty() {
-                best.room = QUICK_CANDIDATES;
-                faults = self.animator.visit_steered(state, action, &required, &[], |step| best.consider(step));
-                faults.retain(|_| best.step.is_none());
-                break;
             }
         }
         Ok((best.step.map(|it| it.1), faults))

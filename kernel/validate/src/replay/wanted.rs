@@ -7,7 +7,7 @@ use skep_syntax::{Notation, Op};
 use skep_value::{Fault, Value};
 
 use super::{Remark, RemarkKind, Replayer};
-use crate::record::{Record, Values};
+use crate::record::{Record, Values, index_of};
 
 /// How much of a value a remark shows.
 const REMARK_CHARS: usize = 80;
@@ -50,8 +50,8 @@ pub(super) struct Wanted<'a> {
     remarks: Vec<Remark>,
 }
 
-/// What a step must satisfy, what it should also satisfy, and the values that it should give the variables.
-type Conditions = (Vec<Formula>, Vec<Formula>, Vec<(VariableId, Formula)>);
+/// What a step should satisfy, and the values that it should give the variables.
+type Conditions = (Vec<Formula>, Vec<(VariableId, Formula)>);
 
 impl<'a> Wanted<'a> {
     /// Fails if a parameter's value means nothing in the model.
@@ -65,9 +65,15 @@ impl<'a> Wanted<'a> {
                 wanted.add(Role::Parameter, signature.parameters, &record.parameters)?;
                 wanted.add(Role::Result, signature.outputs, &record.results)?;
                 wanted.add(Role::Variable, variables, &record.state)?;
+                let mut is_stated = vec![false; variables.len()];
+                record
+                    .state
+                    .keys()
+                    .filter_map(|key| index_of(variables, key))
+                    .for_each(|index| is_stated[index] = true);
                 for (index, (name, value)) in variables.iter().zip(before.variables()).enumerate() {
                     let is_listed = |names: &Vec<String>| names.iter().any(|it| *it == *name.name);
-                    if record.unchanged.as_ref().is_none_or(is_listed) && !record.state.contains_key(&*name.name) {
+                    if record.unchanged.as_ref().is_none_or(is_listed) && !is_stated[index] {
                         wanted.items.push(Item { role: Role::Variable, index, name, value: value.clone() });
                     }
                 }
@@ -80,8 +86,7 @@ impl<'a> Wanted<'a> {
         for (key, text) in texts {
             // ProB records a machine's parameter as the constant `Machine.name`, even if an INCLUDES clause fixes it.
             let parameter = key.rsplit_once('.').filter(|_| role == Role::Constant).map(|it| it.1);
-            let named = |key: &str| names.iter().position(|name| *name.name == *key);
-            let Some(index) = named(key).or_else(|| named(parameter?)) else {
+            let Some(index) = index_of(names, key).or_else(|| index_of(names, parameter?)) else {
                 let text = format!("`{key}` was recorded, but the model has no such name");
                 self.remarks.extend(parameter.is_none().then_some(Remark { kind: RemarkKind::Differs, text }));
                 continue;
@@ -132,7 +137,8 @@ impl<'a> Wanted<'a> {
         parameters.map(|item| (item.name.clone(), item.value.clone())).collect()
     }
 
-    pub fn conditions(&self) -> Result<Conditions, String> {
+    /// Values of more than `max_chars` are left out, but for parameters.
+    pub fn conditions(&self, max_chars: usize) -> Result<Conditions, String> {
         let (model, mut conditions) = (self.replayer.model, Conditions::default());
         let signature = model.signature(self.action);
         for text in self.record.predicates.iter().filter(|text| !text.trim().is_empty()) {
@@ -140,13 +146,16 @@ impl<'a> Wanted<'a> {
             conditions.0.extend(self.replayer.read(text, &Type::Predicate, &locals)?.into_conjuncts());
         }
         for item in self.items.iter().filter(|item| item.value.is_exact()) {
-            let text = model.show(&item.value, &item.name.ty, Notation::Ascii, usize::MAX);
+            let room = if item.role == Role::Parameter { usize::MAX } else { max_chars };
+            let text = model.show(&item.value, &item.name.ty, Notation::Ascii, room);
+            if text.ends_with('…') {
+                continue;
+            }
             let Ok(literal) = self.replayer.read(&text, &item.name.ty, &[]) else { continue };
             let equation = |literal| Formula::predicate(Op::Equal, [item.name.formula(), literal]);
             match item.role {
-                Role::Parameter => conditions.0.push(equation(literal)),
-                Role::Constant => conditions.1.push(equation(literal)),
-                Role::Result | Role::Variable => conditions.2.push((item.name.id, literal)),
+                Role::Parameter | Role::Constant => conditions.0.push(equation(literal)),
+                Role::Result | Role::Variable => conditions.1.push((item.name.id, literal)),
             }
         }
         Ok(conditions)
