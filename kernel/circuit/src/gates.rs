@@ -5,7 +5,7 @@ use batsat::{Callbacks, Solver, SolverInterface, lbool};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use skep_value::Result;
-use skep_value::control::spend;
+use skep_value::control::{charge, spend};
 
 /// What a gate, or one step of the solver, counts as against a job's allowance.
 const GATE_WORK: usize = 8;
@@ -40,8 +40,7 @@ impl Gates {
     }
 
     pub fn input(&mut self) -> Lit {
-        // An interruption lasts, so the next fallible step of the translation reports it.
-        let _ = spend(GATE_WORK);
+        charge(GATE_WORK);
         Lit::new(self.solver.new_var_default(), true)
     }
 

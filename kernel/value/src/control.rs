@@ -117,6 +117,12 @@ pub fn spend(work: usize) -> Result<()> {
     if left < 0 { check(left) } else { Ok(()) }
 }
 
+/// Accounts for work that cannot fail. The next [`tick`] looks at the clock if that is due.
+#[inline]
+pub fn charge(work: usize) {
+    UNTIL_CHECK.set(UNTIL_CHECK.get() - work as i64);
+}
+
 /// About how many steps this thread has taken.
 #[inline]
 pub fn progress() -> u64 {

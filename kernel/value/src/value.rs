@@ -220,6 +220,9 @@ pub struct Slice<T, H = ()>(ThinArc<H, T>);
 impl<T, H> Slice<T, H> {
     #[inline]
     pub(crate) fn new(header: H, items: impl ExactSizeIterator<Item = T>) -> Self {
+        if items.len() > 64 {
+            crate::control::charge(items.len() / 4);
+        }
         Self(ThinArc::from_header_and_iter(header, items))
     }
 

@@ -5,6 +5,7 @@ mod binder;
 mod library;
 mod mask;
 mod operand;
+mod parallel;
 mod predicate;
 mod reuse;
 mod rule;

@@ -1,7 +1,7 @@
 //! Substitutions. They assign in place and leave a trail, so that each branch can be taken back.
 
 use indexmap::IndexSet;
-use skep_model::{Effect, Footprint, Formula, Statement, Variable, VariableId, VariableSet};
+use skep_model::{Effect, Formula, Statement, Variable, VariableId};
 use skep_syntax::{Notation, Span};
 use skep_value::control::tick;
 use skep_value::{Fault, FaultKind, Result, Value};
@@ -29,7 +29,7 @@ impl Action {
         }
     }
 
-    fn plain(code: impl Fn(&mut Frame) -> Result<()> + Send + Sync + 'static) -> Action {
+    pub(super) fn plain(code: impl Fn(&mut Frame) -> Result<()> + Send + Sync + 'static) -> Action {
         Action::Plain(Box::new(code))
     }
 
@@ -70,7 +70,7 @@ impl Action {
     }
 }
 
-fn runtime(message: String, span: Span) -> Fault {
+pub(super) fn runtime(message: String, span: Span) -> Fault {
     Fault::new(FaultKind::Runtime, message).at(span)
 }
 
@@ -141,21 +141,8 @@ impl Loop {
 impl Compiler<'_> {
     pub fn statement(&mut self, statement: &Statement) -> Action {
         match &statement.effect {
-            Effect::Assign(assignments) => {
-                let footprint =
-                    |(id, value): &(VariableId, Formula)| (value.free_variables(), VariableSet::from_iter([*id]));
-                self.simultaneous(assignments, footprint, |compiler, (id, value)| {
-                    compiler.assignment(compiler.slot(*id), value)
-                })
-            }
-            Effect::Parallel(parts) => {
-                let machine = self.model.machine();
-                let footprint = |part: &Statement| {
-                    let Footprint { reads, may_write, .. } = part.footprint(machine);
-                    (reads, may_write)
-                };
-                self.simultaneous(parts, footprint, Self::statement)
-            }
+            Effect::Assign(assignments) => self.assignments(assignments),
+            Effect::Parallel(parts) => self.parallel(parts),
             Effect::Sequence(parts) => Action::sequence(parts.iter().map(|part| self.statement(part)).collect()),
             Effect::Any(variables, constraint, body) => self.scoped(ids(variables), |compiler| {
                 compiler.any(variables, constraint.clone().into_conjuncts(), Mode::Windowed, |compiler| {
@@ -231,7 +218,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn assignment(&mut self, slot: usize, value: &Formula) -> Action {
+    pub(super) fn assignment(&mut self, slot: usize, value: &Formula) -> Action {
         if is_word(&value.ty) {
             let value = self.word(value);
             return Action::plain(move |frame| {
@@ -246,42 +233,6 @@ impl Compiler<'_> {
         }
         let value = self.operand(value);
         Action::plain(move |frame| value.stored(frame).map(|value| frame.assign(slot, value)))
-    }
-
-    /// Runs the parts one after the other, after saving each variable that one writes and a later one reads.
-    fn simultaneous<T>(
-        &mut self,
-        parts: &[T],
-        reads_and_writes: impl Fn(&T) -> (VariableSet, VariableSet),
-        compile: impl Fn(&mut Self, &T) -> Action,
-    ) -> Action {
-        let (mut written, mut saved, mut actions) = (VariableSet::default(), indexmap::IndexMap::new(), Vec::new());
-        for part in parts {
-            let (mut stale, writes) = if parts.len() > 1 { reads_and_writes(part) } else { Default::default() };
-            stale.retain(|id| written.contains(id));
-            let copies: Vec<_> = stale
-                .iter()
-                .map(|&id| (id, saved.entry(id).or_insert_with(|| (self.slot(id), self.temporary())).1))
-                .collect();
-            actions.push(self.scoped(stale, |compiler| {
-                copies
-                    .iter()
-                    .for_each(|&(id, index)| compiler.set_place(id, Place::Slot { index, depth: compiler.depth() }));
-                compile(compiler, part)
-            }));
-            written.extend(writes);
-        }
-        if !saved.is_empty() {
-            let copies: Vec<_> = saved.into_values().collect();
-            actions.insert(
-                0,
-                Action::plain(move |frame| {
-                    copies.iter().for_each(|&(original, copy)| frame.slots[copy] = frame.slots[original].clone());
-                    Ok(())
-                }),
-            );
-        }
-        Action::sequence(actions)
     }
 
     /// Code that fails at the first false conjunct.

@@ -162,6 +162,12 @@ impl Target<'_> {
     fn in_pattern(self, pattern: &Formula, set: Formula) -> Option<Formula> {
         match pattern.shape() {
             Some((Op::Pair, sides)) => self.in_pair(sides, set),
+            Some((Op::Concatenate | Op::Prepend | Op::Append | Op::SequenceOf, _)) => {
+                let whole = Variable::new("whole", pattern.ty.clone(), pattern.span);
+                let parts = self.in_sequence(pattern, &whole.formula(), [true; 2])?;
+                let (ty, member) = (parts.ty.clone(), Formula::predicate(Op::In, [whole.formula(), set]));
+                Some(Formula::new(Head::Bind(Binder::Union, vec![whole]), vec![member, parts], ty, pattern.span))
+            }
             _ => self.is(pattern).then_some(set),
         }
     }

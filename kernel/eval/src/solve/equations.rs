@@ -1,7 +1,7 @@
 //! Finds a total function whose every point is given by an equation `f(x) = E`, however large its range is.
 
-use skep_model::{Formula, VariableId};
-use skep_syntax::Op;
+use skep_model::{Formula, Head, VariableId};
+use skep_syntax::{Binder, Notation, Op};
 use skep_value::control::tick;
 use skep_value::{Arrow, Form, Result, Set, Value};
 
@@ -18,6 +18,40 @@ pub(super) struct Equation {
 }
 
 impl Compiler<'_> {
+    /// Reads `size(f(i)) = n & !j.(j : 1..n => f(i)(j) = E)` as one equation for the whole row `f(i)`.
+    pub(super) fn row_equations(&self, function: VariableId, conjuncts: &[&Formula]) -> Vec<Formula> {
+        let same = |a: &Formula, b: &Formula| {
+            a.free_variables() == b.free_variables()
+                && self.model.print(a, Notation::Ascii) == self.model.print(b, Notation::Ascii)
+        };
+        let row_equation = |conjunct: &&Formula| {
+            let (Head::Bind(Binder::ForAll, bound), [range, body]) = (&conjunct.head, &conjunct.operands[..]) else {
+                return None;
+            };
+            let ((Op::In, [index, indices]), (Op::Equal, [cell, value]), [j]) =
+                (range.shape()?, body.shape()?, &bound[..])
+            else {
+                return None;
+            };
+            let ((Op::Interval, [one, size]), (Op::Apply, [row, at])) = (indices.shape()?, cell.shape()?) else {
+                return None;
+            };
+            let sized = Formula::predicate(
+                Op::Equal,
+                [Formula::operation(Op::Size, vec![row.clone()], size.ty.clone()), size.clone()],
+            );
+            let is_row = [index, at].iter().all(|it| it.variable() == Some(j.id))
+                && row.mentions(function)
+                && !row.mentions(j.id);
+            (is_row && one.head == Head::Integer(1.into()) && conjuncts.iter().any(|other| same(other, &sized)))
+                .then_some(())?;
+            let cells = vec![range.clone(), Formula::singleton(Formula::pair(index.clone(), value.clone()))];
+            let whole = Formula::new(Head::Bind(Binder::Union, bound.clone()), cells, row.ty.clone(), conjunct.span);
+            Some(Formula::predicate(Op::Equal, [row.clone(), whole]))
+        };
+        conjuncts.iter().filter_map(row_equation).collect()
+    }
+
     pub(super) fn equation(&mut self, function: VariableId, test: &Formula) -> Option<Equation> {
         let (condition, body) = match test.shape()? {
             (Op::Implies, [condition, body]) => (condition.clone(), body),

@@ -82,7 +82,8 @@ impl Splitter<'_, '_> {
         let id = self.variable.id;
         let (inner, guard, body) = match (&body.head, &body.operands[..]) {
             (Head::Op(Op::And), parts) => {
-                return parts.iter().for_each(|part| self.split(bound, generators, conditions, part));
+                let rows = self.compiler.row_equations(id, &body.conjuncts());
+                return parts.iter().chain(&rows).for_each(|part| self.split(bound, generators, conditions, part));
             }
             (Head::Bind(Binder::ForAll, inner), [guard, body]) => (&inner[..], guard, body),
             (Head::Op(Op::Implies), [guard, body]) => (&[][..], guard, body),

@@ -273,9 +273,11 @@ impl Search {
 
     fn constants(&mut self) -> Result<Vec<State>> {
         let mut origins = IndexMap::<_, _, rustc_hash::FxBuildHasher>::default();
-        let routine = Layout::open(&self.model).routine(Action::SetUp, &[]);
+
         let symmetry =
             if self.model.is_plain() { None } else { Symmetry::new(&self.model, &self.checks.formulas(), &[])? };
+        let bounds = symmetry.as_ref().map(|symmetry| symmetry.bounds(&self.model.machine().constants));
+        let routine = Layout::open(&self.model).routine(Action::SetUp, &bounds.unwrap_or_default());
         let gaps = routine.run(&mut Frame::default(), |frame| {
             let values = || routine.label.iter().map(|&slot| &frame.slots[slot]);
             let origin = State::with_constants(values().cloned().collect());

@@ -7,7 +7,8 @@ use std::hash::BuildHasher;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use skep_eval::Model;
-use skep_model::{Formula, Head, Type};
+use skep_model::{CarrierId, Formula, Head, Type, Variable};
+use skep_syntax::Op;
 use skep_value::control::spend;
 use skep_value::{Fault, Result, Set, Value};
 
@@ -94,6 +95,24 @@ impl Symmetry {
             symmetry.classes.extend(classes.into_iter().filter(|class| class.len() > 1).map(|class| (carrier, class)));
         }
         Ok((!symmetry.classes.is_empty()).then_some(symmetry))
+    }
+
+    /// Conjuncts that spare the solver most renamings: the k-th constant of a set needs only its first k free elements.
+    pub fn bounds(&self, constants: &[Variable]) -> Vec<Formula> {
+        let mut bounds = Vec::new();
+        for (carrier, class) in &self.classes {
+            let id = CarrierId(*carrier as u32);
+            for (count, constant) in
+                (1..class.len()).zip(constants.iter().filter(|constant| constant.ty == Type::Given(id)))
+            {
+                let element =
+                    |index| Formula::new(Head::Element(id, index as u32), Vec::new(), Type::Given(id), constant.span);
+                let allowed =
+                    Formula::operation(Op::SetOf, (0..class[count]).map(element).collect(), Type::set(Type::Given(id)));
+                bounds.push(Formula::predicate(Op::In, [constant.formula(), allowed]));
+            }
+        }
+        bounds
     }
 
     /// Groups the elements whose exchange leaves the values as they are.

@@ -103,6 +103,8 @@ pub(super) struct Checker<'a> {
     pub state: Option<Vec<Formula>>,
     /// The call of a prelude definition whose body is being checked. That body sees none of the model's names.
     pub prelude_call: Option<Span>,
+    /// Whether both sides of `||` may assign one variable.
+    pub allows_simultaneous: bool,
     depth: usize,
     nodes: usize,
 }
@@ -122,6 +124,7 @@ impl Checker<'_> {
             literals: None,
             state: None,
             prelude_call: None,
+            allows_simultaneous: false,
             depth: 0,
             nodes: 0,
         }

@@ -134,7 +134,7 @@ impl Checker<'_> {
         let mut written = FxHashSet::default();
         for part in &parts {
             for id in part.footprint(&self.machine).may_write {
-                if !written.insert(id) {
+                if !written.insert(id) && !self.allows_simultaneous {
                     self.assigned_twice(id, part.span);
                 }
             }

@@ -112,9 +112,12 @@ impl Set {
     /// The words of `self` that are in `other` if `keep`, or else those that are not.
     pub(super) fn filter_of_words(&self, other: &Set, keep: bool) -> Option<Set> {
         let (mine, theirs) = (self.runs()?, other.runs()?);
-        let mut spans = Vec::new();
+        let (mut spans, mut later) = (Vec::with_capacity(mine.len()), &theirs[..]);
         for run in mine.iter() {
-            let later = &theirs[theirs.partition_point(|their| their.high < run.low)..];
+            // Usually the next run is near, and a binary search would be the slower way.
+            let is_behind = |their: &Run| their.high < run.low;
+            let near = later.iter().take(4).position(|their| !is_behind(their));
+            later = &later[near.unwrap_or_else(|| later.partition_point(is_behind))..];
             let mut rest = Some(run.low);
             for their in later.iter().take_while(|their| their.low <= run.high) {
                 if keep {

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
-use skep_syntax::tree::Link;
-use skep_syntax::{Diagnostic, FileId};
+use skep_syntax::tree::{ExprKind, Link};
+use skep_syntax::{Diagnostic, FileId, Op};
 
 use super::checker::{Checker, Entity, Names};
 use super::loader::Loaded;
@@ -70,7 +70,11 @@ pub(super) fn flatten(main: &Loaded) -> (Machine, Vec<Diagnostic>) {
         shared_sets: FxHashMap::default(),
         shared_constants: FxHashMap::default(),
     };
+    let permission = main.definitions.get("SET_PREF_ALLOW_SIMULTANEOUS_ASSIGNMENTS").and_then(|it| it.formula.as_ref());
+    flattener.checker.allows_simultaneous =
+        permission.is_some_and(|value| matches!(value.kind, ExprKind::Op(Op::BoolTrue, _)));
     let root = flattener.instance(main, String::new(), false);
+    flattener.defer_set_parameters(root);
     flattener.assemble(root);
     flattener.special_definitions(main);
     let mut checker = flattener.checker;
@@ -170,7 +174,7 @@ impl Flattener {
                 .chain(variables),
         );
         for (name, definition) in &main.definitions {
-            let preference = name.strip_prefix("SET_PREF_");
+            let preference = name.strip_prefix("SET_PREF_").filter(|&it| it != "ALLOW_SIMULTANEOUS_ASSIGNMENTS");
             let Some(body) = definition.formula.as_ref().filter(|_| definition.parameters.is_empty()) else { continue };
             if preference.is_none() && !["GOAL", "SCOPE", "HEURISTIC_FUNCTION"].contains(&&**name) {
                 continue;

@@ -80,6 +80,18 @@ impl Flattener {
         parameter
     }
 
+    /// A parameter that is not in capitals, but is used as a set of anything, stands for a deferred set too.
+    pub(super) fn defer_set_parameters(&mut self, main: usize) {
+        for parameter in self.units[main].parameters.clone() {
+            if matches!(self.checker.unifier.resolve(&parameter.ty, None).element(), Some(Type::Open(_))) {
+                let name = Name { text: parameter.name.clone(), span: parameter.span, description: None };
+                let sides = vec![parameter.formula(), self.carrier(&name, None)[0].1.formula()];
+                let equation = self.checker.apply(Op::Equal, sides, parameter.span);
+                self.checker.machine.properties.push(equation);
+            }
+        }
+    }
+
     fn sets(&mut self, clauses: &Clauses) -> Names {
         let mut names = Names::new();
         for set in &clauses.sets {
