@@ -118,6 +118,8 @@ fn disabled_operations_and_deadlocks_explain_themselves() {
     window.click("reset");
     assert!(window.has("Step 1, INITIALISATION: reset is disabled: x = 0, but it must be above 1"));
     assert_eq!(window.row("Part: x"), "x|=0");
+    window.click_all(&["inc", "inc", "inc"]);
+    assert!(window.has("Step 4, inc: x = 3, but it must not be"));
     let window = Window::machine("MACHINE M CONSTANTS k PROPERTIES k : 1..5 & k /= 2 & k > 7 END");
     assert!(window.mentions("the properties have no solution: no k satisfies k ∈ 1"));
 }

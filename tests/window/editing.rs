@@ -124,6 +124,42 @@ fn a_project_of_a_newer_version_is_left_untouched() {
 }
 
 #[test]
+fn a_project_changed_by_someone_else_is_joined_and_not_overwritten() {
+    let mut window = Window::machine(COUNTER);
+    window.click_all(&["File", "Save project"]);
+    window.draw_until(|window| window.has("Saved M.skep"));
+    let theirs = window.read("M.skep").replace("watches: []", "watches: [\"x + 40\"]");
+    window.write("M.skep", &theirs);
+    window.click_all(&["inc", "File", "Save project"]);
+    window.draw_until(|window| window.mentions("M.skep was not saved"));
+    assert_eq!(window.read("M.skep"), theirs);
+    window.open(&window.path("M.skep"));
+    assert!(window.cursor() == "Step 2: inc" && window.row("x + 40").starts_with("41"));
+}
+
+#[test]
+fn every_file_of_a_model_is_searched_edited_and_watched() {
+    let mut window = Window::new();
+    window.write("Limits.mch", "MACHINE Limits CONSTANTS top PROPERTIES top = 5 END");
+    window.open(&window.write("M.mch", &COUNTER.replace("VARIABLES", "SEES Limits VARIABLES").replace('5', "top")));
+    window.click("inc");
+    window.insert_before("5", "2");
+    save(&mut window);
+    assert!(window.read("Limits.mch").contains("top = 25") && window.row("top") == "25");
+    assert_eq!(window.cursor(), "Step 3: inc");
+    window.write("Limits.mch", "MACHINE Limits CONSTANTS top PROPERTIES top = 0 END");
+    window.draw_until(|window| window.has("Reloaded. 1 step no longer fits"));
+}
+
+#[test]
+fn a_file_too_large_to_edit_is_shown() {
+    let mut window = Window::machine(&format!("{}{COUNTER}", "/* a long preamble */\n".repeat(20_000)));
+    assert!(window.mentions("Too large to edit here") && !window.has("Source text"));
+    window.click("inc");
+    assert_eq!(window.cursor(), "Step 2: inc");
+}
+
+#[test]
 fn a_branch_is_exported_and_opened_again() {
     let mut window = Window::machine(COUNTER);
     window.click_all(&["inc", "inc"]);

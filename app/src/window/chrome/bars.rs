@@ -109,7 +109,10 @@ fn model_verdict(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     if pill(ui, icon, color, &words).on_hover_text(tooltip).clicked() {
         let worst = |it: &&Found| check.is_some_and(|check| check.standing() == Standing::Found(it.finding.kind));
         match (check, check.and_then(|it| it.findings()?.list.iter().find(worst))) {
-            _ if session.is_stale => out.send(EditorMessage::ShowDiagnostic(0)),
+            _ if session.is_stale => {
+                let first = session.workspace.editor.report.diagnostics.iter().position(|it| it.is_error());
+                out.send(EditorMessage::ShowDiagnostic(first.unwrap_or_default()));
+            }
             (None, _) => out.send(Command::Check),
             (_, Some(found)) => out.send(SessionMessage::OpenFinding(found.clone())),
             _ => out.send(Command::CheckOptions),

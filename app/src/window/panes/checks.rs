@@ -74,6 +74,9 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
 }
 
 fn verdict(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
+    if session.is_stale {
+        ui.colored_label(colors(ui).unknown, "The model has errors. This is about the last version without any.");
+    }
     report(ui, session, session.check.as_ref(), out);
     ui.horizontal_wrapped(|ui| {
         let is_running = session.check.as_ref().is_some_and(Check::is_running);

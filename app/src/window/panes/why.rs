@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, session: &Session, out: &mut Outbox) {
                     Reading::Value(_) => (icons::EQUALS, colors.subdued),
                     _ => look(ui, &because.tree.reading),
                 };
-                sentence(ui, icon, color, &because.summary, session.view.topic.is_some(), out);
+                sentence(ui, icon, color, &because.summary, session.was_asked(&why.topic), out);
                 part(ui, session, &because.tree, &mut Vec::new(), out);
             }
         }

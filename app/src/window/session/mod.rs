@@ -73,8 +73,8 @@ pub struct View {
     pub changed_only: bool,
     pub collapsed: HashSet<SectionKind>,
     pub unfolded: Unfolded,
-    /// What the user has asked "why?" about. Without it, whatever is wrong at the cursor is explained.
-    pub topic: Option<Topic>,
+    /// What the user has asked "why?" about, and at which step.
+    pub topic: Option<(Topic, NodeId)>,
     /// The parts of the explanation that are folded or unfolded against their default.
     pub flipped: HashSet<Vec<usize>>,
     /// The state to compare with.
@@ -161,7 +161,8 @@ impl Session {
     pub fn replace(self, built: Built) -> Self {
         let is_same_model = Arc::ptr_eq(&self.engine.loaded, &built.loaded);
         let engine = Engine { loaded: built.loaded.clone(), ..self.engine };
-        let topic = self.view.topic.filter(|topic| matches!(topic, Topic::Typed(_)));
+        let typed = self.view.topic.filter(|it| matches!(it.0, Topic::Typed(_)));
+        let topic = typed.map(|it| (it.0, built.history.cursor()));
         let mut next = Self::new(self.origin, engine, self.workspace, built);
         (next.view, next.console) = (View { topic, pinned: None, ..self.view }, self.console);
         next.workspace.revision += 1;
@@ -191,14 +192,23 @@ impl Session {
         self.check.iter().chain(&self.quest)
     }
 
-    /// What the user asked about, or else what is wrong at the cursor.
+    /// What the user asked about. Away from where it was asked, something that is wrong goes first.
     fn topic(&self) -> Option<Topic> {
-        let offers = self.offers.shown();
-        (self.history.misfit(self.history.cursor()).map(|_| Topic::Misfit))
-            .or_else(|| self.view.topic.clone())
+        let (offers, cursor) = (self.offers.shown(), self.history.cursor());
+        let asked = |here: bool| {
+            self.view.topic.clone().filter(|(topic, at)| if here { *at == cursor } else { *topic != Topic::Deadlock })
+        };
+        (self.history.misfit(cursor).map(|_| Topic::Misfit))
+            .or_else(|| asked(true).map(|it| it.0))
             .or_else(|| self.sheet.shown().sheet.errors().next().map(|conjunct| Topic::Conjunct(conjunct.index)))
             .or_else(|| offers.failing().map(Topic::Action))
             .or_else(|| offers.is_deadlock().then_some(Topic::Deadlock))
+            .or_else(|| asked(false).map(|it| it.0))
+    }
+
+    /// Whether the user asked about this topic.
+    pub fn was_asked(&self, topic: &Option<Topic>) -> bool {
+        self.view.topic.as_ref().is_some_and(|asked| Some(&asked.0) == topic.as_ref())
     }
 
     fn follow_topic(&mut self) {
@@ -212,7 +222,7 @@ impl Session {
                 self.view.flipped.clear();
             }
             // A topic that follows the cursor along the branch must not change which steps are dimmed.
-            let is_new = latest.topic != topic || self.view.topic.is_none();
+            let is_new = latest.topic != topic || !self.was_asked(&topic);
             let trail = (topic.is_some() && is_new).then(|| self.trail());
             self.why.replace(Why::new(&self.engine, &self.history, topic, trail));
         }

@@ -124,7 +124,7 @@ impl Session {
     pub(super) fn open_finding(&mut self, found: &Found) {
         self.change_history(|_| ());
         self.add_branch(found);
-        self.view.topic.clone_from(&found.topic);
+        self.view.topic = found.topic.clone().map(|topic| (topic, self.history.cursor()));
         if let Some(span) = found.finding.span {
             self.workspace.editor.reveal(span, self.engine.model().sources(), false);
         }

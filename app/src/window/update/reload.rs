@@ -6,6 +6,8 @@ use skep_kernel::{Report, Settings};
 
 use super::plain_report;
 use crate::window::App;
+use crate::window::app::Overlay;
+use crate::window::message::Question;
 use crate::window::session::{Notice, Session};
 use crate::window::task::Task;
 use crate::window::widgets::counted;
@@ -106,6 +108,10 @@ impl App {
             }
         }
         self.session = Some(session);
+        // These name a step by its place in the history before.
+        self.overlay.take_if(|overlay| {
+            matches!(overlay, Overlay::Prompt(it) if matches!(it.question, Question::BranchName(_) | Question::Caption(_)))
+        });
     }
 }
 

@@ -6,6 +6,7 @@ use skep_kernel::{Expression, Timeline};
 
 use crate::window::message::SessionMessage;
 use crate::window::session::{Notice, Picker, Run, Session, Topic, Track, Views, Why};
+use crate::window::task::Smooth;
 use crate::window::widgets::counted;
 
 impl Session {
@@ -66,7 +67,9 @@ impl Session {
                 Some(quest) => quest.resume(&self.engine, &self.workspace.plan),
                 None => {}
             },
-            SessionMessage::ForgetTopic => (self.view.topic, self.influence) = (None, None),
+            SessionMessage::ForgetTopic => {
+                (self.view.topic, self.influence, self.why) = (None, None, Smooth::new(Why::none()));
+            }
             SessionMessage::Flip(path) => {
                 if !self.view.flipped.remove(&path) {
                     self.view.flipped.insert(path);
@@ -91,7 +94,7 @@ impl Session {
         {
             self.workspace.editor.reveal(conjunct.span, model.sources(), false);
         }
-        self.view.topic = Some(topic);
+        self.view.topic = Some((topic, self.history.cursor()));
     }
 
     pub(super) fn watches_changed(&mut self) {

@@ -2,6 +2,7 @@
 //!
 //! It looks at the files' dates, which works on every file system and with every editor's way of saving.
 
+use std::ops::BitOr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,7 +14,7 @@ use super::Build;
 
 const INTERVAL: Duration = Duration::from_millis(250);
 
-/// Its thread ends at the first change, or once it is dropped.
+/// Its thread ends once it is dropped.
 #[derive(Default)]
 pub struct Watcher(Arc<AtomicBool>);
 
@@ -27,7 +28,11 @@ struct File {
 impl File {
     fn has_changed(&mut self) -> bool {
         let stamp = std::fs::metadata(&self.path).ok().and_then(|it| Some((it.modified().ok()?, it.len())));
-        self.stamp.replace(stamp) != Some(stamp) && Fingerprint::of_file(&self.path).ok().flatten() != self.read
+        if self.stamp.replace(stamp) == Some(stamp) {
+            return false;
+        }
+        let found = Fingerprint::of_file(&self.path).ok().flatten();
+        std::mem::replace(&mut self.read, found) != found
     }
 }
 
@@ -39,12 +44,13 @@ impl Watcher {
         let (watcher, ctx) = (Self::default(), ctx.clone());
         let changed = Arc::downgrade(&watcher.0);
         std::thread::spawn(move || {
-            while changed.strong_count() > 0 && !files.iter_mut().any(File::has_changed) {
+            while let Some(changed) = changed.upgrade() {
+                if files.iter_mut().map(File::has_changed).fold(false, BitOr::bitor) {
+                    changed.store(true, Ordering::Relaxed);
+                    ctx.request_repaint();
+                }
+                drop(changed);
                 std::thread::sleep(INTERVAL);
-            }
-            if let Some(changed) = changed.upgrade() {
-                changed.store(true, Ordering::Relaxed);
-                ctx.request_repaint();
             }
         });
         watcher
