@@ -130,7 +130,7 @@ fn scrolling(window: &mut Window, over: &str, delta: Vec2) -> Vec<Duration> {
     let (unit, phase, modifiers) = (MouseWheelUnit::Point, TouchPhase::Move, Modifiers::NONE);
     let frame = |_| {
         window.harness.event(Event::MouseWheel { unit, phase, modifiers, delta });
-        timed(window, |window| window.harness.step())
+        timed(window, |window| window.draw_until(|window| window.harness.state().is_idle()))
     };
     (0..FRAMES).map(frame).collect()
 }

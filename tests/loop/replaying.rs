@@ -161,3 +161,18 @@ fn variables_of_the_same_name_are_kept_apart() {
     folder.json(&["check", "M.mch", "--save-trace", "t.prob2trace"]);
     assert_eq!(outcome(&folder.json(&["replay", "M.mch", "t.prob2trace"])), ("ok", 1, ""));
 }
+
+#[test]
+fn symbolic_values_replay_and_unreadable_ones_are_reported() {
+    let folder = Folder::with(
+        "MACHINE M CONSTANTS sum PROPERTIES sum : INTEGER +-> INTEGER &
+             sum = %n.(n : NATURAL | IF n = 0 THEN 0 ELSE n + sum(n - 1) END)
+         VARIABLES x, odd INVARIANT x : NAT & odd <: INTEGER
+         INITIALISATION x := sum(3) || odd := {n | n > 0 & n mod 2 = 1} END",
+    );
+    folder.json(&["check", "M.mch", "--save-trace", "t.prob2trace"]);
+    assert_eq!(outcome(&folder.json(&["replay", "M.mch", "t.prob2trace"])), ("ok", 2, ""));
+    folder.write("t.prob2trace", folder.read("t.prob2trace").replace("\"x\":\"6\"", "\"x\":\"six\""));
+    let json = folder.json(&["replay", "M.mch", "t.prob2trace"]);
+    assert_eq!(outcome(&json), ("violation", 2, "the recorded value of x cannot be read: unknown name six"));
+}

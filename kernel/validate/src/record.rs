@@ -6,8 +6,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use skep_eval::{Action, Model};
 use skep_explore::{State, Step};
-use skep_model::Variable;
-use skep_syntax::Notation;
+use skep_model::{Formula, Variable};
+use skep_syntax::{Notation, Op};
 use skep_value::Value;
 
 pub(crate) const SET_UP: &str = "$setup_constants";
@@ -62,6 +62,17 @@ pub(crate) fn index_of(names: &[Variable], key: &str) -> Option<usize> {
     names.iter().positions(|it| *it.name == *name).nth(usize::checked_sub(number, 1)?)
 }
 
+/// Whether a constant is symbolic or huge, and an equation among the properties gives it anyway.
+fn is_better_derived(model: &Model, constant: &Variable, value: &Value) -> bool {
+    const LONGEST_RECORDED: usize = 20_000;
+    let defines = |property: &Formula| match property.shape() {
+        Some((Op::Equal, [name, term])) => name.variable() == Some(constant.id) && term.variable().is_none(),
+        _ => false,
+    };
+    model.machine().properties.iter().any(defines)
+        && (!value.is_exact() || model.show(value, &constant.ty, Notation::Ascii, LONGEST_RECORDED).ends_with('…'))
+}
+
 impl Record {
     pub fn of(model: &Model, before: &State, step: &Step) -> Record {
         let text = |names: &[Variable], index: usize, value: &Value| {
@@ -69,17 +80,21 @@ impl Record {
         };
         let texts = |names, values: &[Value]| values.iter().enumerate().map(|(at, it)| text(names, at, it)).collect();
         let signature = model.signature(step.action);
-        let arguments = texts(signature.parameters, &step.arguments);
+        let arguments = || texts(signature.parameters, &step.arguments);
         let start = |name: &str, state| Record { name: name.into(), state, ..Record::default() };
         match step.action {
-            Action::SetUp => start(SET_UP, arguments),
-            Action::Initialise => start(INITIALISE, arguments),
+            Action::SetUp => {
+                let constants = step.arguments.iter().enumerate();
+                let kept = constants.filter(|(at, value)| !is_better_derived(model, &signature.parameters[*at], value));
+                start(SET_UP, kept.map(|(at, value)| text(signature.parameters, at, value)).collect())
+            }
+            Action::Initialise => start(INITIALISE, arguments()),
             Action::Operation(_) => {
                 let values = step.target.variables().iter().zip(before.variables()).enumerate();
                 let changed = values.filter(|(_, (new, old))| new != old);
                 Record {
                     name: signature.name.to_string(),
-                    parameters: arguments,
+                    parameters: arguments(),
                     results: texts(signature.outputs, &step.outputs),
                     state: changed.map(|(at, (new, _))| text(&model.machine().variables, at, new)).collect(),
                     ..Record::default()

@@ -1,7 +1,7 @@
 //! A record's values as the model reads them, and how a step differs from them.
 
 use skep_eval::Action;
-use skep_explore::{State, Step};
+use skep_explore::{FindingKind, State, Step};
 use skep_model::{Formula, Type, Variable, VariableId};
 use skep_syntax::{Notation, Op};
 use skep_value::{Fault, Value};
@@ -26,7 +26,11 @@ struct Item<'a> {
     role: Role,
     index: usize,
     name: &'a Variable,
+    /// Unset if the text cannot be read.
     value: Value,
+    /// Empty for a value that is only known to be unchanged.
+    text: &'a str,
+    unreadable: Option<Fault>,
 }
 
 impl Item<'_> {
@@ -74,7 +78,14 @@ impl<'a> Wanted<'a> {
                 for (index, (name, value)) in variables.iter().zip(before.variables()).enumerate() {
                     let is_listed = |names: &Vec<String>| names.iter().any(|it| *it == *name.name);
                     if record.unchanged.as_ref().is_none_or(is_listed) && !is_stated[index] {
-                        wanted.items.push(Item { role: Role::Variable, index, name, value: value.clone() });
+                        wanted.items.push(Item {
+                            role: Role::Variable,
+                            index,
+                            name,
+                            value: value.clone(),
+                            text: "",
+                            unreadable: None,
+                        });
                     }
                 }
             }
@@ -82,7 +93,7 @@ impl<'a> Wanted<'a> {
         Ok(wanted)
     }
 
-    fn add(&mut self, role: Role, names: &'a [Variable], texts: &Values) -> Result<(), String> {
+    fn add(&mut self, role: Role, names: &'a [Variable], texts: &'a Values) -> Result<(), String> {
         for (key, text) in texts {
             // ProB records a machine's parameter as the constant `Machine.name`, even if an INCLUDES clause fixes it.
             let parameter = key.rsplit_once('.').filter(|_| role == Role::Constant).map(|it| it.1);
@@ -91,26 +102,27 @@ impl<'a> Wanted<'a> {
                 self.remarks.extend(parameter.is_none().then_some(Remark { kind: RemarkKind::Differs, text }));
                 continue;
             };
-            match self.value(text, &names[index].ty) {
-                Ok(value) => self.items.push(Item { role, index, name: &names[index], value }),
-                Err(_) if parameter.is_some() => {}
-                Err(why) => {
-                    let text = format!("the recorded value of `{key}` cannot be read: {why}");
-                    if role == Role::Parameter {
-                        return Err(text);
-                    }
-                    self.remarks.push(Remark { kind: RemarkKind::Differs, text });
-                }
+            let (value, unreadable) = match self.value(text, &names[index].ty) {
+                Ok(value) => (value, None),
+                Err(_) if parameter.is_some() => continue,
+                Err(why) => (
+                    Value::Unset,
+                    Some(Fault::new(why.kind(), format!("the recorded value of `{key}` cannot be read: {why}"))),
+                ),
+            };
+            if let Some(why) = unreadable.clone().filter(|_| role == Role::Parameter) {
+                return Err(why.to_string());
             }
+            self.items.push(Item { role, index, name: &names[index], value, text, unreadable });
         }
         Ok(())
     }
 
-    fn value(&self, text: &str, ty: &Type) -> Result<Value, String> {
+    fn value(&self, text: &str, ty: &Type) -> Result<Value, Fault> {
         let Replayer { animator, literals, .. } = self.replayer;
         literals.read(text, ty).map(Ok).unwrap_or_else(|| {
-            let expression = animator.compile(&self.replayer.read(text, ty, &[])?);
-            animator.evaluate(&expression, self.before).map_err(|fault| fault.to_string())
+            let expression = animator.compile(&self.replayer.read(text, ty, &[]).map_err(Fault::undefined)?);
+            animator.evaluate(&expression, self.before)
         })
     }
 
@@ -121,9 +133,15 @@ impl<'a> Wanted<'a> {
         if *actual == item.value {
             return Ok(true);
         }
-        actual
-            .equals(&item.value)
-            .or_else(|fault| if text(actual) == text(&item.value) { Ok(true) } else { Err(fault) })
+        let decided = match &item.unreadable {
+            Some(why) if actual.is_exact() && FindingKind::of(why).is_some() => Ok(false),
+            Some(why) => Err(why.clone()),
+            None => actual.equals(&item.value),
+        };
+        decided.or_else(|fault| {
+            let actual = text(actual);
+            if actual == item.text || actual == text(&item.value) { Ok(true) } else { Err(fault) }
+        })
     }
 
     /// How many recorded values the step contradicts. `None` if it has other parameters.
@@ -145,7 +163,7 @@ impl<'a> Wanted<'a> {
             let locals = [signature.parameters, signature.outputs].concat();
             conditions.0.extend(self.replayer.read(text, &Type::Predicate, &locals)?.into_conjuncts());
         }
-        for item in self.items.iter().filter(|item| item.value.is_exact()) {
+        for item in self.items.iter().filter(|item| item.unreadable.is_none() && item.value.is_exact()) {
             let room = if item.role == Role::Parameter { usize::MAX } else { max_chars };
             let text = model.show(&item.value, &item.name.ty, Notation::Ascii, room);
             if text.ends_with('…') {
@@ -170,6 +188,7 @@ impl<'a> Wanted<'a> {
                 || format!("`{name} = {}`, but `{}` was recorded", show(item.in_step(step)), show(&item.value));
             let (kind, text) = match (self.agrees(item, step), cut) {
                 (Ok(true), _) => return None,
+                (Ok(false), _) if let Some(why) = &item.unreadable => (RemarkKind::Differs, why.to_string()),
                 (Ok(false), None) => (RemarkKind::Differs, difference()),
                 (Ok(false), Some(cut)) => (RemarkKind::Undecided, format!("{}, and {cut}", difference())),
                 (Err(fault), _) => (RemarkKind::Undecided, format!("`{name}` cannot be compared: {fault}")),
