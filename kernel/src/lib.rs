@@ -18,6 +18,7 @@
 
 mod declarations;
 mod inspect;
+pub mod picture;
 
 use std::path::Path;
 

@@ -108,6 +108,7 @@ fn recent_files_and_notation_survive_a_restart() {
 fn an_idle_window_asks_for_no_frames() {
     let mut window = Window::example("Interlocking");
     window.click("Operation filter");
+    window.draw_until(|window| window.harness.state().is_kept());
     window.harness.run_steps(120);
     assert!(!window.harness.ctx.has_requested_repaint(), "{:?}", window.harness.ctx.repaint_causes());
 }

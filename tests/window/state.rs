@@ -48,6 +48,7 @@ fn a_broken_conjunct_is_named_and_leads_to_its_line() {
     window.click("pour");
     assert!(window.has("Broken: level(large) ≠ 4"));
     window.click("Invariant violated");
+    window.click("Source");
     assert!(window.has("Marked line 12"));
 }
 

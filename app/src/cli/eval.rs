@@ -7,7 +7,7 @@ use clap::Args;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::{
-    Animator, Control, Diagnostic, Disk, FindingKind, Machine, Model, Notation, Report, Settings, Stage, State, load,
+    Animator, Control, Diagnostic, Disk, FindingKind, Machine, Model, Notation, Report, Settings, Stage, Step, load,
 };
 
 use super::output::{Conclusion, Status, placed};
@@ -31,7 +31,8 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
             None => Model::new(Machine::empty("formula"), Report::default(), settings)?,
         };
         let animator = Animator::new(&model);
-        let (answer, ty, sources) = animator.answer(&options.formula, &first_state(&animator)?)?;
+        let state = first_steps(&animator)?.pop().map(|step| step.target).unwrap_or_default();
+        let (answer, ty, sources) = animator.answer(&options.formula, &state)?;
         let show = |value, ty| model.show(value, ty, Notation::Ascii, usize::MAX);
         let (status, text, json) = match &answer {
             Ok(answer) => {
@@ -57,8 +58,9 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
     })
 }
 
-fn first_state(animator: &Animator) -> Result<State, Report> {
-    let mut state = animator.root();
+/// The way to the first initial state.
+pub(super) fn first_steps(animator: &Animator) -> Result<Vec<Step>, Report> {
+    let (mut state, mut steps) = (animator.root(), Vec::new());
     while state.stage() != Stage::Initialised {
         let action = animator.actions(&state)[0];
         let found = animator.steps(&state, action, 1);
@@ -67,14 +69,15 @@ fn first_state(animator: &Animator) -> Result<State, Report> {
             let reason = found.faults.first().map_or("it has no result".into(), ToString::to_string);
             let error = Diagnostic::error(
                 signature.span,
-                format!("no state to evaluate in, because of {}: {reason}", signature.name),
+                format!("there is no initial state, because of {}: {reason}", signature.name),
             );
             return Err(Report {
                 sources: animator.model().sources().clone(),
                 diagnostics: vec![error.hint("`skep check` says more")],
             });
         };
-        state = step.target;
+        state = step.target.clone();
+        steps.push(step);
     }
-    Ok(state)
+    Ok(steps)
 }

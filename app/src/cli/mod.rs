@@ -4,6 +4,7 @@ mod check;
 mod eval;
 mod explanation;
 mod output;
+mod render;
 mod replay;
 
 use std::path::PathBuf;
@@ -24,6 +25,12 @@ struct Arguments {
     /// Replay this .prob2trace file as a branch of the history
     #[arg(long, value_name = "FILE", requires = "model")]
     trace: Option<PathBuf>,
+    /// Draw the picture with this glue: VisB JSON, RON, a .def file or a bare drawing
+    #[arg(long, value_name = "FILE", requires = "model")]
+    visb: Option<PathBuf>,
+    /// Start in the full-screen presenting view
+    #[arg(long, requires = "model")]
+    present: bool,
     #[command(flatten)]
     preferences: Preferences,
     /// Print one JSON object instead of text
@@ -49,6 +56,8 @@ enum Command {
     Check(check::Options),
     /// Evaluate an expression, or solve a predicate
     Eval(eval::Options),
+    /// Draw a state as SVG or PNG, or a trace as an animated GIF or a web page
+    Render(render::Options),
     /// Replay a .prob2trace file, and test its states and postconditions
     Replay(replay::Options),
 }
@@ -72,10 +81,18 @@ pub fn run() -> ExitCode {
     let settings = Settings { prob_defaults, preferences: assignments.into_iter().collect(), ..Settings::default() };
     let conclusion = match arguments.command {
         Some(Command::Check(options)) => check::run(&options, &settings),
+        Some(Command::Render(options)) => render::run(&options, &settings),
         Some(Command::Eval(options)) => eval::run(&options, &settings),
         Some(Command::Replay(options)) => replay::run(&options, &settings),
         None => {
-            match crate::window::run(Launch { model: arguments.model, trace: arguments.trace, settings, data: None }) {
+            match crate::window::run(Launch {
+                model: arguments.model,
+                trace: arguments.trace,
+                visb: arguments.visb,
+                present: arguments.present,
+                settings,
+                data: None,
+            }) {
                 Ok(()) => return ExitCode::SUCCESS,
                 Err(message) => Err(Diagnostic::error(None, message).into()),
             }

@@ -10,6 +10,7 @@ use skep_kernel::{Expression, Report, Settings};
 use super::command::Command;
 use super::message::{Message, Outbox, Question};
 use super::origin::Origin;
+use super::picture::{self, Pictures};
 use super::saved::Saved;
 use super::session::{Notice, Session};
 use super::task::{GRACE, Task, Workers};
@@ -23,6 +24,7 @@ pub struct App {
     pub(super) data: PathBuf,
     pub(super) workers: Workers,
     pub(super) session: Option<Session>,
+    pub(super) pictures: Pictures,
     pub(super) loading: Option<Loading>,
     pub(super) reloading: Option<Reloading>,
     pub(super) exporting: Option<Task<Notice>>,
@@ -78,6 +80,7 @@ impl App {
             data,
             workers: Workers::new(ctx),
             session: None,
+            pictures: Pictures::new(launch.visb, launch.present),
             loading: None,
             reloading: None,
             exporting: None,
@@ -102,6 +105,7 @@ impl App {
             && self.reloading.is_none()
             && self.exporting.is_none()
             && self.copying.is_none()
+            && self.pictures.is_current()
             && !self.workspace().is_some_and(|workspace| workspace.editor.is_checking())
             && self.session.as_ref().is_none_or(Session::is_current)
     }
@@ -146,7 +150,7 @@ impl App {
         }
     }
 
-    fn draw(&mut self, ui: &mut Ui, out: &mut Outbox) {
+    fn draw_desk(&mut self, ui: &mut Ui, out: &mut Outbox) {
         chrome::top_bar(ui, self, out);
         chrome::status_bar(ui, self, out);
         // Docking rearranges the layout while the panes read the rest.
@@ -159,6 +163,13 @@ impl App {
             _ => chrome::welcome(ui, self, out),
         });
         self.saved.layout = layout;
+    }
+
+    fn draw(&mut self, ui: &mut Ui, out: &mut Outbox) {
+        match self.visible_session().filter(|_| self.pictures.is_presenting()) {
+            Some(session) => picture::presenting(ui, self, session, out),
+            None => self.draw_desk(ui, out),
+        }
         match &self.overlay {
             Some(Overlay::Palette { query, selected }) => chrome::palette(ui, self, query, *selected, out),
             Some(Overlay::Prompt(prompt)) => chrome::prompt(ui, prompt, out),

@@ -13,15 +13,17 @@ pub enum Menu {
     Animate,
     Check,
     History,
+    Picture,
     View,
 }
 
 impl Menu {
-    pub const ALL: [(Self, &str); 5] = [
+    pub const ALL: [(Self, &str); 6] = [
         (Self::File, "File"),
         (Self::Animate, "Animate"),
         (Self::Check, "Check"),
         (Self::History, "Go"),
+        (Self::Picture, "Picture"),
         (Self::View, "View"),
     ];
 }
@@ -105,6 +107,16 @@ commands! {
         ClearHistory "Start again" BROOM,
         UndoDelete "Undo delete" ARROW_U_UP_LEFT [CTRL Z],
     }
+    Picture {
+        Present "Present" PRESENTATION [PLAIN P],
+        ExportPicture "Export picture, film or page…" DOWNLOAD_SIMPLE,
+        ChooseGlue "Choose glue or drawing…" IMAGE,
+        Inspect "Inspect and bind" CROSSHAIR_SIMPLE [PLAIN I],
+        ShowClickables "Show what can be clicked" CURSOR_CLICK [PLAIN K],
+        FitPicture "Fit picture" CORNERS_OUT [PLAIN Num0],
+        ZoomIn "Zoom in" MAGNIFYING_GLASS_PLUS [PLAIN Z],
+        ZoomOut "Zoom out" MAGNIFYING_GLASS_MINUS [SHIFT Z],
+    }
     View {
         Palette "Find a command…" MAGNIFYING_GLASS [CTRL K],
         FilterOperations "Filter operations" FUNNEL [CTRL F],
@@ -155,6 +167,14 @@ impl Command {
             | Self::Compare
             | Self::ClearHistory
             | Self::Console
+            | Self::Present
+            | Self::ExportPicture
+            | Self::ChooseGlue
+            | Self::Inspect
+            | Self::ShowClickables
+            | Self::FitPicture
+            | Self::ZoomIn
+            | Self::ZoomOut
             | Self::ResetLayout => session.is_some(),
         }
     }
@@ -166,6 +186,8 @@ impl Command {
             Self::EnabledOnly => view.is_some_and(|view| view.enabled_only),
             Self::ChangedOnly => view.is_some_and(|view| view.changed_only),
             Self::Ascii => app.saved.ascii,
+            Self::Inspect => app.pictures.is_inspecting(),
+            Self::ShowClickables => app.pictures.shows_clickables(),
             Self::ProbDefaults => app.workspace().is_some_and(|workspace| workspace.settings.prob_defaults),
             _ => false,
         }

@@ -7,6 +7,7 @@ use skep_kernel::{Action, CheckPlan, Filter, NodeId, Settings, Span, Step, Typed
 
 use super::command::Command;
 use super::origin::Origin;
+use super::picture::{Canvas, PictureMessage};
 use super::session::{Found, SectionKind, Topic, ValuePath, Wanted};
 
 #[derive(Clone)]
@@ -27,6 +28,7 @@ pub enum Message {
     },
     CloseOverlay,
     Session(SessionMessage),
+    Picture(PictureMessage),
     Editor(EditorMessage),
     Console(ConsoleMessage),
     Explain(Topic),
@@ -71,6 +73,8 @@ pub enum Question {
     State,
     TraceFile,
     TableFile,
+    PictureFile,
+    Glue,
 }
 
 #[derive(Clone)]
@@ -137,6 +141,7 @@ pub struct Outbox {
     /// The step under the pointer, and where it starts.
     pub hovered: Option<(NodeId, Step)>,
     pub wanted: Wanted,
+    pub canvas: Option<Canvas>,
 }
 
 impl Outbox {

@@ -8,6 +8,7 @@ mod look;
 mod message;
 mod origin;
 mod panes;
+mod picture;
 mod saved;
 mod session;
 mod task;
@@ -30,6 +31,9 @@ pub struct Launch {
     /// A model or a project.
     pub model: Option<PathBuf>,
     pub trace: Option<PathBuf>,
+    /// The glue for the picture, if not the one that the model names.
+    pub visb: Option<PathBuf>,
+    pub present: bool,
     /// They override those of a project.
     pub settings: Settings,
     /// Where unsaved work and the examples are kept, if not in the user's data folder.

@@ -9,30 +9,31 @@ pub struct Example {
     pub name: &'static str,
     pub summary: &'static str,
     pub text: &'static str,
+    /// The files beside the machine, by their extensions.
+    pub companions: &'static [(&'static str, &'static str)],
 }
 
-pub static EXAMPLES: [Example; 4] = [
-    Example {
-        name: "Lift",
-        summary: "Five floors, a door and a set of calls",
-        text: include_str!("../../../visualisations/lift/Lift.mch"),
-    },
-    Example {
-        name: "Interlocking",
-        summary: "Routes, signals and trains, as relations",
-        text: include_str!("../../../visualisations/interlocking/Interlocking.mch"),
-    },
-    Example {
-        name: "Jugs",
-        summary: "A puzzle: solve it by breaking the invariant",
-        text: include_str!("../../../visualisations/jugs/Jugs.mch"),
-    },
-    Example {
-        name: "Clinic",
-        summary: "Has a bug: check, see why, and mend it",
-        text: include_str!("../../../visualisations/clinic/Clinic.mch"),
-    },
-];
+macro_rules! examples {
+    ($($folder:literal $name:literal $summary:literal [$($extension:literal)*],)*) => {
+        &[$(Example {
+            name: $name,
+            summary: $summary,
+            text: include_str!(concat!("../../../visualisations/", $folder, "/", $name, ".mch")),
+            companions: &[$(($extension, include_str!(concat!("../../../visualisations/", $folder, "/", $name, ".", $extension))),)*],
+        },)*]
+    };
+}
+
+pub static EXAMPLES: &[Example] = examples! {
+    "crossing" "Crossing" "A pedestrian crossing with a push button" ["svg" "visb.ron" "prob2trace"],
+    "lift" "Lift" "Five floors, a door and a set of calls" ["svg" "visb.ron" "prob2trace"],
+    "station" "Station" "A railway interlocking with routes and points" ["svg" "visb.ron" "prob2trace"],
+    "lights" "CarLights" "Low beam, indicators and hazard warning" ["svg" "visb.ron" "prob2trace"],
+    "jugs" "Jugs" "A puzzle: solve it by breaking the invariant" ["svg" "visb.ron" "prob2trace"],
+    "mutex" "Mutex" "Mutual exclusion, with a bug that you can see" ["svg" "visb.ron" "prob2trace"],
+    "interlocking" "Interlocking" "No drawing: its picture comes from its types" [],
+    "clinic" "Clinic" "Has a bug: check, see why, and mend it" [],
+};
 
 #[derive(Clone)]
 pub enum Origin {
@@ -62,16 +63,28 @@ impl Origin {
         path.extension().is_some_and(|it| it.eq_ignore_ascii_case(Trace::EXTENSION)).then_some(path)
     }
 
+    pub fn glue(&self) -> Option<&Path> {
+        let Self::File(path) = self else { return None };
+        let extension = path.extension()?;
+        ["json", "ron", "def", "svg"].iter().any(|it| extension.eq_ignore_ascii_case(it)).then_some(path)
+    }
+
     /// An example is copied to the data folder, where it can be edited like any other model.
     pub fn path(&self, data: &Path) -> io::Result<PathBuf> {
         match self {
             Self::File(path) => Ok(path.clone()),
             Self::Example(example) => {
-                let edition = Fingerprint::of(example.text.as_bytes()).0 as u32;
+                let edition = Fingerprint::of(
+                    example.companions.iter().fold(example.text.to_owned(), |all, it| all + it.1).as_bytes(),
+                )
+                .0 as u32;
                 let folder = data.join("examples").join(format!("{}-{edition:08x}", example.name));
                 let path = folder.join(self.file_name());
                 if !path.exists() {
                     std::fs::create_dir_all(&folder)?;
+                    for (extension, text) in example.companions {
+                        write_atomically(&path.with_extension(extension), text.as_bytes())?;
+                    }
                     write_atomically(&path, example.text.as_bytes())?;
                 }
                 Ok(path)

@@ -125,6 +125,12 @@ pub fn prompt(ui: &Ui, prompt: &Prompt, out: &mut Outbox) {
         Question::Caption(_) => ("Caption step", "Traces and projects keep it.", "Caption", "Set caption"),
         Question::TraceFile => ("Export trace", "The current branch, for ProB2-UI or Skep.", "Path", "Export"),
         Question::TableFile => ("Export table", "Variables and watches along the current branch.", "Path", "Export"),
+        Question::PictureFile => {
+            ("Export picture", "This state as .svg or .png, this branch as .gif, or all as .html.", "Path", "Export")
+        }
+        Question::Glue => {
+            ("Choose glue", "A VisB .json, .ron or .def file, or a bare .svg. Blank lets the model say.", "Path", "Use")
+        }
         Question::BranchName(_) => ("Name branch", "The name stays with the branch as it grows.", "Name", "Rename"),
     };
     let is_formula = matches!(prompt.question, Question::Goal | Question::Watch | Question::State);

@@ -16,7 +16,7 @@ const MOST_DIAGNOSTICS: usize = 50;
 
 /// A column in the middle of the window.
 fn page(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
-    let top = (ui.available_height() - 480.0).max(64.0) * 0.36;
+    let top = (ui.available_height() - 560.0).max(64.0) * 0.36;
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let area = ui.available_rect_before_wrap();
         let margin = ((area.width() - width) / 2.0).max(2.0 * sizes().padding).round();
@@ -60,7 +60,7 @@ pub fn welcome(ui: &mut Ui, app: &App, out: &mut Outbox) {
         });
 
         heading(ui, "Examples");
-        for example in &EXAMPLES {
+        for example in EXAMPLES {
             Row::new(Text::plain(example.name, colors.strong))
                 .icon(icons::PLAY, colors.accent)
                 .detail(Text::plain(example.summary, colors.subdued))

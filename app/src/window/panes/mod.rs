@@ -36,6 +36,7 @@ pub enum Pane {
     Operations,
     History,
     Source,
+    Picture,
     Checks,
     Trace,
     Chart,
@@ -49,7 +50,7 @@ impl Pane {
     /// The tab groups of the first layout: three columns, each with an upper and a lower group.
     const GROUPS: [[&[Self]; 2]; 3] = [
         [&[Self::Operations], &[Self::History]],
-        [&[Self::Source, Self::Checks], &[Self::Trace, Self::Chart, Self::Compare, Self::Console]],
+        [&[Self::Source, Self::Picture, Self::Checks], &[Self::Trace, Self::Chart, Self::Compare, Self::Console]],
         [&[Self::State], &[Self::Why]],
     ];
 
@@ -58,6 +59,7 @@ impl Pane {
             Self::Operations => "Operations",
             Self::History => "History",
             Self::Source => "Source",
+            Self::Picture => "Picture",
             Self::Checks => "Checks",
             Self::Trace => "Trace",
             Self::Chart => "Chart",
@@ -73,6 +75,7 @@ impl Pane {
             Self::Operations => operations::show(ui, app, session, out),
             Self::History => history::show(ui, app, session, out),
             Self::Source => source::show(ui, app, &session.workspace.editor, Some(session), out),
+            Self::Picture => super::picture::pane(ui, app, session, out),
             Self::Checks => checks::show(ui, app, session, out),
             Self::Trace => table::show(ui, session, out),
             Self::Chart => chart::show(ui, session, out),

@@ -15,6 +15,10 @@ use crate::window::workspace::Opened;
 
 impl App {
     pub(in crate::window) fn open(&mut self, origin: Origin) {
+        if let Some(glue) = origin.glue().filter(|_| self.visible_session().is_some()) {
+            self.overlay = None;
+            return self.choose_glue(Some(glue.to_owned()));
+        }
         match origin.trace() {
             Some(trace) if self.visible_session().is_some() => self.reload(Some(trace.to_owned())),
             Some(_) => {

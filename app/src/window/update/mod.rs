@@ -39,6 +39,7 @@ impl App {
             session.poll_jump();
             session.poll();
         }
+        self.poll_picture(ctx);
     }
 
     pub(super) fn update(&mut self, ctx: &egui::Context, mut out: Outbox) {
@@ -51,12 +52,14 @@ impl App {
             self.apply(ctx, message);
         }
         self.preview(ctx, out.hovered);
+        self.paint(ctx, out.canvas);
         self.in_session(|session| session.provide(out.wanted));
     }
 
     fn apply(&mut self, ctx: &egui::Context, message: Message) {
         match message {
             Message::Command(command) => self.execute(ctx, command),
+            Message::Picture(message) => self.apply_to_picture(message),
             Message::Open(origin) => self.open(origin),
             Message::Forget(path) => self.saved.recent.retain(|recent| *recent != path),
             Message::DismissFailure => self.close(),
@@ -74,6 +77,9 @@ impl App {
                 });
             }
             Message::Reveal(span) => {
+                if self.pictures.is_presenting() {
+                    self.switch_presenting(ctx);
+                }
                 if let Some(session) = &mut self.session {
                     session.workspace.editor.reveal(span, session.engine.model().sources(), false);
                     self.saved.layout.bring_forward(Pane::Source);

@@ -1,7 +1,9 @@
 //! Questions to the user, and what their answers do.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use skep_kernel::picture::Format;
 use skep_kernel::{Expression, Report, Trace, Type};
 
 use super::files::plain_report;
@@ -22,6 +24,7 @@ impl App {
             (Question::Caption(node), Some(session)) => session.history.caption(node).to_owned(),
             (Question::TraceFile, Some(session)) => suggested_path(session, Trace::EXTENSION),
             (Question::TableFile, Some(session)) => suggested_path(session, "csv"),
+            (Question::PictureFile, Some(session)) => suggested_path(session, "html"),
             (Question::StepCount, _) => "100".to_owned(),
             _ => String::new(),
         };
@@ -37,8 +40,8 @@ impl App {
 
     pub(super) fn submit_prompt(&mut self) {
         let Some(Overlay::Prompt(prompt)) = &mut self.overlay else { return };
-        prompt.submitted =
-            !prompt.text.trim().is_empty() || matches!(prompt.question, Question::BranchName(_) | Question::Caption(_));
+        prompt.submitted = !prompt.text.trim().is_empty()
+            || matches!(prompt.question, Question::BranchName(_) | Question::Caption(_) | Question::Glue);
         if let (Question::Goal | Question::Watch | Question::State, true, Some(session)) =
             (prompt.question, prompt.submitted, &self.session)
         {
@@ -82,12 +85,19 @@ impl App {
                 if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case(extension)) {
                     path.add_extension(extension);
                 }
-                let path = session.workspace.model_path.with_file_name("").join(path);
-                // The objection stays until the text changes, so it shows that the user was asked.
-                if path.exists() && prompt.objection.is_none() {
-                    return Err(plain_report("That file exists. Export again to replace it"));
-                }
+                let path = export_path(session, path, prompt)?;
                 self.export(path);
+            }
+            (Question::PictureFile, Some(session)) => {
+                let Origin::File(path) = Origin::typed(text) else { return Ok(()) };
+                let format = Format::of(&path).map_err(|why| plain_report(&why))?;
+                let path = export_path(session, path, prompt)?;
+                self.export_picture(path, format);
+            }
+            (Question::Glue, Some(session)) => {
+                let Origin::File(path) = Origin::typed(text) else { return Ok(()) };
+                let path = session.workspace.model_path.with_file_name("").join(path);
+                self.choose_glue(Some(path).filter(|_| !text.is_empty()));
             }
             (Question::Watch, Some(session)) => {
                 let watch = Watch::compiled(text, formula(prompt)?);
@@ -99,6 +109,15 @@ impl App {
         }
         Ok(())
     }
+}
+
+fn export_path(session: &Session, path: PathBuf, prompt: &Prompt) -> Result<PathBuf, Report> {
+    let path = session.workspace.model_path.with_file_name("").join(path);
+    // The objection stays until the text changes, so it shows that the user was asked.
+    if path.exists() && prompt.objection.is_none() {
+        return Err(plain_report("That file exists. Export again to replace it"));
+    }
+    Ok(path)
 }
 
 fn suggested_path(session: &Session, extension: &str) -> String {

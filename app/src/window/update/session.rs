@@ -10,7 +10,7 @@ use crate::window::task::Smooth;
 use crate::window::widgets::counted;
 
 impl Session {
-    pub(super) fn apply(&mut self, message: SessionMessage) {
+    pub(in crate::window) fn apply(&mut self, message: SessionMessage) {
         match message {
             SessionMessage::Take { from, step } if from == self.history.cursor() => {
                 self.change_history(|history| history.take(step));

@@ -12,7 +12,7 @@ use skep_kernel::{CheckPlan, Model, Outline, Project, Settings, Snapshot};
 pub use build::{Build, Built, Opened};
 pub use editor::{Buffer, Editor, Shift};
 use store::Store;
-use watcher::Watcher;
+pub use watcher::Watcher;
 
 use super::task::Workers;
 

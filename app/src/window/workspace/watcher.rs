@@ -3,7 +3,7 @@
 //! It looks at the files' dates, which works on every file system and with every editor's way of saving.
 
 use std::ops::BitOr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
@@ -38,9 +38,13 @@ impl File {
 
 impl Watcher {
     pub fn new(ctx: &egui::Context, build: &Build) -> Self {
-        let file = |path: &Path, read| File { path: path.to_owned(), read, stamp: None };
-        let read = build.documents.iter().map(|it| file(&it.path, Some(it.fingerprint)));
-        let mut files: Vec<_> = read.chain(build.missing.iter().map(|path| file(path, None))).collect();
+        let read = build.documents.iter().map(|it| (it.path.clone(), Some(it.fingerprint)));
+        Self::of_files(ctx, read.chain(build.missing.iter().map(|path| (path.clone(), None))))
+    }
+
+    /// Each file comes with what was read from it, if it was there.
+    pub fn of_files(ctx: &egui::Context, files: impl IntoIterator<Item = (PathBuf, Option<Fingerprint>)>) -> Self {
+        let mut files: Vec<_> = files.into_iter().map(|(path, read)| File { path, read, stamp: None }).collect();
         let (watcher, ctx) = (Self::default(), ctx.clone());
         let changed = Arc::downgrade(&watcher.0);
         std::thread::spawn(move || {

@@ -1,0 +1,83 @@
+//! From a click to the pixels of the new picture: `cargo bench -p skep-picture [-- MODEL GLUE ...]`.
+//!
+//! Each round finds the element under a point, solves its event, evaluates the glue, and paints the result.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use skep_eval::{Model, Settings};
+use skep_explore::{Animator, Stage};
+use skep_model::{Disk, load_machine};
+use skep_picture::{Picture, Pointer, Reaction, SharedFiles, Theme};
+
+const ROOM: [f32; 2] = [1400.0, 900.0];
+const ROUNDS: usize = 100;
+
+/// Every one of its 8,000 shapes changes in each step.
+const SHAPES: &str = r#"MACHINE Shapes
+VARIABLES n INVARIANT n : 0..2 INITIALISATION n := 0 OPERATIONS next = n := (n + 1) mod 3
+DEFINITIONS
+    VISB_SVG_BOX == rec(width: 1400, height: 900);
+    VISB_SVG_OBJECTS == {i, j • i : 0..99 & j : 0..79 |
+        rec(svg_class: "rect", `id`: (i, j), x: 14 * i, y: 11 * j, width: 13, height: 10, event: "next")};
+    VISB_SVG_UPDATES == {i, j • i : 0..99 & j : 0..79 |
+        rec(`id`: (i, j), fill: ["tomato", "gold", "teal"](1 + (i + j + n) mod 3))}
+END"#;
+
+fn main() {
+    let shapes = HashMap::from([(PathBuf::from("Shapes.mch"), SHAPES.to_owned())]);
+    measure(Path::new("Shapes.mch"), None, Arc::new(shapes));
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../visualisations");
+    for example in ["lights/CarLights.mch", "station/Station.mch"] {
+        measure(&examples.join(example), None, Arc::new(Disk));
+    }
+    let paths: Vec<PathBuf> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).map(Into::into).collect();
+    for pair in paths.chunks(2) {
+        measure(&pair[0], pair.get(1).map(PathBuf::as_path), Arc::new(Disk));
+    }
+}
+
+fn measure(path: &Path, glue: Option<&Path>, files: SharedFiles) {
+    let (machine, report) = load_machine(path, &*files).expect("the model loads");
+    let model = Model::new(machine, report, &Settings::default()).expect("its sets have sizes");
+    let (animator, picture) = (Animator::new(&model), Picture::load(&model, glue, files));
+    let mut state = animator.root();
+    while state.stage() != Stage::Initialised {
+        state = animator.steps(&state, animator.actions(&state)[0], 1).steps.remove(0).target;
+    }
+    let show = |state: &_| {
+        let view = picture.view(&animator, state, Theme::Light).expect("it is initialised");
+        let scene = view.scene().expect("it can be laid out");
+        std::hint::black_box(scene.raster(scene.scale_to_fit(ROOM)));
+        (view, scene)
+    };
+    let ((mut view, mut scene), mut times) = (show(&state), Vec::new());
+    for round in 0..ROUNDS {
+        let step_at =
+            |point| match view.click(&animator, view.clickable(&scene.elements_at(point))?, Pointer::default()) {
+                Some(Reaction::Steps { mut steps, .. }) => steps.pop(),
+                _ => None,
+            };
+        let centre = |[left, top, right, bottom]: [f32; 4]| [(left + right) / 2.0, (top + bottom) / 2.0];
+        let centres = view.clickables().take(40).filter_map(|element| scene.bounds(element)).map(centre);
+        let live: Vec<_> = centres.filter(|&point| step_at(point).is_some()).collect();
+        let started = Instant::now();
+        let step = match live.get(round % live.len().max(1)) {
+            Some(&point) => step_at(point),
+            // Where nothing in the drawing can be clicked, the click goes to the list of operations.
+            None => {
+                let mut actions = animator.actions(view.state());
+                let first = round % actions.len();
+                actions.rotate_left(first);
+                actions.into_iter().find_map(|action| animator.steps(view.state(), action, 1).steps.pop())
+            }
+        };
+        (view, scene) = show(&step.expect("there is no deadlock").target);
+        times.push(started.elapsed());
+    }
+    times.sort();
+    let (name, median, slow) = (&model.machine().name, times[ROUNDS / 2], times[ROUNDS * 95 / 100]);
+    println!("{name:32} median {median:8.1?}   95th percentile {slow:8.1?}");
+}

@@ -1,0 +1,127 @@
+//! Pictures as files: a state, a trace as a film, or a whole history as a page.
+
+mod film;
+mod page;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use resvg::tiny_skia::PixmapRef;
+use skep_explore::{Animator, History, NodeId, Step, Transition};
+use skep_syntax::Diagnostic;
+
+use crate::{Picture, Theme, View};
+
+/// The room that a PNG is fitted into.
+const STILL_ROOM: [f32; 2] = [1600.0, 1200.0];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    Png,
+    Gif,
+    Html,
+}
+
+impl Format {
+    pub const ALL: [Self; 4] = [Self::Svg, Self::Png, Self::Gif, Self::Html];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Gif => "gif",
+            Self::Html => "html",
+        }
+    }
+
+    pub fn of(path: &Path) -> Result<Self, String> {
+        let extension = path.extension().unwrap_or_default();
+        let format = Self::ALL.into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()));
+        format.ok_or_else(|| format!("`{}` must end in .svg, .png, .gif or .html", path.display()))
+    }
+}
+
+/// A history, copied out so that it can be exported in the background.
+pub struct Story {
+    moments: Vec<Moment>,
+    /// Each has a name, and its moments from the first on.
+    branches: Vec<(String, Vec<usize>)>,
+    branch: usize,
+    cursor: Option<usize>,
+}
+
+pub struct Moment {
+    pub step: Step,
+    pub caption: String,
+}
+
+impl Story {
+    pub fn new<T: Transition>(history: &History<T>, moment: impl Fn(NodeId) -> Option<Moment>) -> Self {
+        let rails = history.rails();
+        let moments: IndexMap<_, _> = rails.rows.iter().filter_map(|row| Some((row.node, moment(row.node)?))).collect();
+        let way_back = |node| {
+            std::iter::successors(Some(node), |&it| history.parent(it)).filter_map(|it| moments.get_index_of(&it))
+        };
+        let branch =
+            |&tip: &NodeId| (history.branch_name(tip), way_back(tip).collect_vec().into_iter().rev().collect());
+        let (branches, cursor) = (rails.tips.iter().map(branch).collect(), way_back(history.cursor()).next());
+        let branch = rails.tips.iter().position(|&tip| tip == history.tip()).unwrap_or_default();
+        Self { moments: moments.into_values().collect(), branches, branch, cursor }
+    }
+}
+
+pub struct Export {
+    pub bytes: Vec<u8>,
+    /// Their spans point into [`Picture::sources`].
+    pub problems: Vec<Diagnostic>,
+}
+
+struct Studio<'a> {
+    picture: &'a Arc<Picture>,
+    animator: &'a Animator,
+    problems: Vec<Diagnostic>,
+}
+
+impl Studio<'_> {
+    fn view(&mut self, moment: &Moment) -> Result<Option<View>, String> {
+        if skep_value::Control::active().iter().any(skep_value::Control::is_cancelled) {
+            return Err("the export was stopped".into());
+        }
+        let view = self.picture.view(self.animator, &moment.step.target, Theme::Light);
+        for problem in view.iter().flat_map(View::problems) {
+            if !self.problems.contains(problem) {
+                self.problems.push(problem.clone());
+            }
+        }
+        Ok(view)
+    }
+}
+
+const NOT_INITIALISED: &str = "there is no picture before the initialisation";
+
+impl Picture {
+    /// A still shows the cursor's state, a film the current branch, and a page every branch.
+    pub fn export(self: &Arc<Self>, animator: &Animator, story: &Story, format: Format) -> Result<Export, String> {
+        if story.moments.is_empty() {
+            return Err(NOT_INITIALISED.into());
+        }
+        let mut studio = Studio { picture: self, animator, problems: Vec::new() };
+        let mut still =
+            || studio.view(&story.moments[story.cursor.ok_or(NOT_INITIALISED)?])?.ok_or(NOT_INITIALISED.to_owned());
+        let bytes = match format {
+            Format::Svg => still()?.svg().into_bytes(),
+            Format::Png => {
+                let scene = still()?.scene()?;
+                let raster = scene.raster(scene.scale_to_fit(STILL_ROOM));
+                let pixmap = PixmapRef::from_bytes(&raster.pixels, raster.size[0], raster.size[1]);
+                pixmap.expect("a raster has whole rows").encode_png().map_err(|error| error.to_string())?
+            }
+            Format::Gif => film::shoot(&mut studio, story)?,
+            Format::Html => page::write(&mut studio, story)?.into_bytes(),
+        };
+        Ok(Export { bytes, problems: studio.problems })
+    }
+}

@@ -1,0 +1,76 @@
+//! Turns a document into pixels, and finds what lies under the pointer.
+
+mod fonts;
+mod hit;
+
+use resvg::tiny_skia::{PixmapMut, Transform};
+use resvg::usvg::{ImageHrefResolver, Options, Resolvers, Tree};
+
+use crate::svg::{Audience, Document, Images};
+
+/// The longest side of a raster.
+pub const MAX_SIDE: u32 = 8192;
+const MAX_THREADS: usize = 4;
+
+/// A document, laid out.
+pub struct Scene {
+    document: Document,
+    tree: Tree,
+}
+
+/// Opaque RGBA pixels, row by row.
+pub struct Raster {
+    pub size: [u32; 2],
+    pub pixels: Vec<u8>,
+}
+
+fn lay_out(document: &Document, images: &Images) -> Result<Tree, String> {
+    let options = Options { font_family: fonts::DEFAULT_FAMILY.into(), font_size: 16.0, ..Options::default() };
+    // The writer has embedded every image that may be read.
+    let image_href = ImageHrefResolver { resolve_string: Box::new(|_, _, _| None), ..ImageHrefResolver::default() };
+    let svg = document.write(Some(images), Audience::Resvg);
+    Tree::from_str(&svg, &options, &Resolvers { image_href, font: &*fonts::FONTS })
+        .map_err(|error| format!("the drawing cannot be laid out: {error}"))
+}
+
+impl Scene {
+    pub(crate) fn new(document: Document, images: &Images) -> Result<Self, String> {
+        Ok(Self { tree: lay_out(&document, images)?, document })
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// In the units that all places in a scene have.
+    pub fn size(&self) -> [f32; 2] {
+        [self.tree.size().width(), self.tree.size().height()]
+    }
+
+    /// The scale at which the whole drawing just fits into `room`.
+    pub fn scale_to_fit(&self, room: [f32; 2]) -> f32 {
+        (room[0] / self.size()[0]).min(room[1] / self.size()[1])
+    }
+
+    pub fn raster(&self, scale: f32) -> Raster {
+        self.raster_part(scale, [0.0; 2], self.size().map(|side| (side * scale + 0.01) as u32))
+    }
+
+    /// `size` pixels of the scaled drawing on white paper, starting at the pixel `corner`.
+    pub fn raster_part(&self, scale: f32, corner: [f32; 2], size: [u32; 2]) -> Raster {
+        let size @ [width, height] = size.map(|side| side.clamp(1, MAX_SIDE));
+        let row_bytes = 4 * width as usize;
+        let mut pixels = vec![u8::MAX; row_bytes * height as usize];
+        let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS));
+        let rows = (height as usize).div_ceil(threads);
+        std::thread::scope(|scope| {
+            for (index, band) in pixels.chunks_mut(rows * row_bytes).enumerate() {
+                let (top, band_height) = (corner[1] + (index * rows) as f32, (band.len() / row_bytes) as u32);
+                let mut band = PixmapMut::from_bytes(band, width, band_height).expect("a band has whole rows");
+                let transform = Transform::from_row(scale, 0.0, 0.0, scale, -corner[0], -top);
+                scope.spawn(move || resvg::render(&self.tree, transform, &mut band));
+            }
+        });
+        Raster { size, pixels }
+    }
+}
