@@ -143,7 +143,8 @@ fn word_length(text: &str) -> usize {
     if !text.starts_with(|c: char| c.is_alphabetic() && c != 'λ') {
         return 0;
     }
-    let rest = text.trim_start_matches(|c: char| c.is_alphabetic() || c.is_ascii_digit() || c == '_');
+    let rest =
+        text.trim_start_matches(|c: char| c.is_alphabetic() || matches!(c, '0'..='9' | '_' | '\u{300}'..='\u{36f}'));
     text.len() - rest.trim_start_matches(|c| ('₀'..='₉').contains(&c)).trim_start_matches(['′', '‘', '’']).len()
 }
 

@@ -75,9 +75,14 @@ fn symmetry_changes_no_verdict() {
 #[test]
 fn the_planner_and_the_sat_route_agree_with_enumeration() {
     let [planner, sat, naive] = solvers();
-    for seed in 0..400 {
+    for seed in 0..600 {
         let random = &mut Rng::with_seed(seed);
-        let predicate = fill("{{P}} & {{P}}", 3, seed % 2 == 0, random);
+        let predicate = fill(
+            ["{{P}} & {{P}}", "n = {{N}} & d = {{D}} & {{P}}", "s = {{S}} & {{P}}"][seed as usize % 3],
+            3,
+            seed % 2 == 0,
+            random,
+        );
         // The planner cannot see through `bool`, so this tests the predicate on every combination.
         let expected = evaluate(
             &naive,

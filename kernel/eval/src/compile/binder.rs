@@ -3,7 +3,7 @@
 use skep_model::{Formula, Head, Type, Variable};
 use skep_syntax::{Binder, Op};
 use skep_value::number::{Add, Arithmetic, Multiply};
-use skep_value::{Fault, Result, Set, Value};
+use skep_value::{Fault, Result, Set, Side, Value};
 
 use super::{Compiler, Operand, ids};
 use crate::frame::{Code, Flow, Frame, Next};
@@ -253,6 +253,11 @@ impl Compiler<'_> {
 
     /// `(%x.(P | E))(a)`, without building the function.
     pub(super) fn beta_reduction(&mut self, formula: &Formula) -> Code<Value> {
+        if let Some(side) = projection(&formula.operands[0]) {
+            return self.unary(&formula.operands[1], formula.span, move |pair| {
+                pair.as_pair().map(|(left, right)| side.pick(left, right).clone())
+            });
+        }
         let apply = self.application(formula);
         let (slot, code) =
             self.naming(&formula.operands[1], |compiler, argument| compiler.applied(&formula.operands[0], argument));
@@ -281,6 +286,13 @@ impl Compiler<'_> {
         };
         self.naming(element, test).1
     }
+}
+
+/// The side that a lambda takes, if it is `prj1` or `prj2` on whole types.
+fn projection(lambda: &Formula) -> Option<Side> {
+    let (Head::Bind(_, variables), [constraint, body]) = (&lambda.head, &lambda.operands[..]) else { return None };
+    let position = variables.iter().position(|it| Some(it.id) == body.variable()).filter(|_| variables.len() == 2)?;
+    constraint.conjuncts().into_iter().all(Compiler::is_typing).then_some([Side::Left, Side::Right][position])
 }
 
 /// Whether a conjunct only puts a name in a set that is named by a keyword or a type, such as `NAT`.

@@ -134,9 +134,9 @@ impl Preferences {
         let low = small(self.min_int, Window::default().low);
         let high = small(self.max_int, Window::default().high).max(low);
         if self.radius == 0 {
-            Window { low, high }
+            Window { low, high, ceiling: self.max_int }
         } else {
-            Window { low: low.min(-self.radius), high: high.max(self.radius) }
+            Window { low: low.min(-self.radius), high: high.max(self.radius), ..Window::default() }
         }
     }
 }

@@ -42,6 +42,10 @@ impl Interval {
         self.0 > self.1
     }
 
+    fn has_zero(self) -> bool {
+        self.0 <= 0 && self.1 >= 0
+    }
+
     fn meet(self, other: Self) -> Self {
         Self(self.0.max(other.0), self.1.min(other.1))
     }
@@ -76,7 +80,7 @@ impl Interval {
 
     /// Holds every quotient, however it is rounded.
     fn over(self, divisor: Self) -> Self {
-        if divisor.0 <= 0 && divisor.1 >= 0 {
+        if divisor.has_zero() {
             let reach = self.0.abs().max(self.1.abs());
             return Self::new(-reach, reach);
         }
@@ -88,8 +92,7 @@ impl Interval {
 
     /// The values that give a product in `self` with some value of `other`.
     fn factor(self, other: Self) -> Self {
-        let has_zero = |interval: Self| interval.0 <= 0 && interval.1 >= 0;
-        if has_zero(self) && has_zero(other) { ANY } else { self.over(other) }
+        if self.has_zero() && other.has_zero() { ANY } else { self.over(other) }
     }
 }
 
@@ -161,7 +164,14 @@ pub(super) fn estimate(target: Target, conjuncts: &[&Formula]) -> f64 {
 impl Compiler<'_> {
     pub(super) fn bounds(&mut self, target: Target, conjuncts: &[&Formula]) -> Option<Bounds> {
         let mut bounds = Bounds { terms: Vec::new(), unknowns: IndexSet::from([target.variable.id]) };
-        for conjunct in conjuncts.iter().filter(|conjunct| target.exact_set(conjunct).is_none()) {
+        // Narrowing would also drop the values at which such a term is undefined, and so hide the error.
+        let mut is_risky = |part: &Formula| match part.shape() {
+            Some((Op::Divide | Op::Modulo, [_, divisor])) => !target.is_ground(divisor),
+            shape => matches!(shape, Some((Op::Apply, _))) && !target.is_ground(part),
+        };
+        for conjunct in
+            conjuncts.iter().filter(|conjunct| target.exact_set(conjunct).is_none() && !conjunct.any(&mut is_risky))
+        {
             let Some((op, [a, b])) = conjunct.shape() else { continue };
             let mut compare = |compiler: &mut Self, a, b, allowed| {
                 let difference = Term::Subtract(bounds.term(a, target, compiler), bounds.term(b, target, compiler));
@@ -242,11 +252,11 @@ impl Bounds {
     pub fn range(&self, known: Option<(i64, i64)>, frame: &mut Frame) -> Result<Set> {
         let mut unknowns = vec![ANY; self.unknowns.len()];
         unknowns[0] = known.map_or(ANY, Interval::of_words);
-        let mut values = Vec::with_capacity(self.terms.len());
-        for term in &self.terms {
-            // A term that fails says nothing here; the test of its conjunct reports it.
-            values.push(initial(term, frame).or_else(|fault| fault.recoverable().map(|_| ANY))?);
-        }
+        let mut values = match self.terms.iter().map(|term| initial(term, frame)).collect::<Result<Vec<_>>>() {
+            Ok(values) => values,
+            // The test of the term's conjunct reports the fault, so no value may be dropped before that.
+            Err(fault) => return fault.recoverable().map(|_| Set::range(i64::MIN, i64::MAX)),
+        };
         for _ in 0..MAX_ROUNDS {
             let before = unknowns.clone();
             if !self.round(&mut values, &mut unknowns) {
@@ -277,8 +287,10 @@ impl Bounds {
                 Term::Subtract(a, b) => values[a].plus(values[b].negated()),
                 Term::Multiply(a, b) => values[a].times(values[b]),
                 Term::Square(a) => values[a].times(values[a]).meet(Interval(0, INFINITE)),
+                Term::Divide(_, b) if values[b].has_zero() => ANY,
+                Term::Modulo(b) if values[b].0 <= 0 => ANY,
                 Term::Divide(a, b) => values[a].over(values[b]),
-                Term::Modulo(b) => Interval(0, values[b].1.max(0)),
+                Term::Modulo(b) => Interval(0, values[b].1),
                 Term::Extreme(a, b, is_max) => {
                     let pick = if is_max { i128::max } else { i128::min };
                     Interval(pick(values[a].0, values[b].0), pick(values[a].1, values[b].1))

@@ -6,6 +6,7 @@ use skep_syntax::{Binder, Op};
 use skep_value::Arrow;
 
 use super::normalise::{converse, split};
+use super::residue::is_partial;
 use crate::compile::{Compiler, Place};
 
 pub(super) type Unknowns = IndexMap<VariableId, Variable, rustc_hash::FxBuildHasher>;
@@ -81,8 +82,14 @@ impl Target<'_> {
         }
     }
 
-    /// A set that holds every value of the variable that can satisfy the conjunct.
+    /// A set outside which the conjunct is false. Where it could be undefined there instead, that is only a guess.
     pub fn hint(self, conjunct: &Formula) -> Option<Formula> {
+        let is_risky = |side: &Formula| side.ty != Type::Predicate && !self.is_ground(side) && is_partial(side);
+        if conjunct.operands.iter().any(is_risky) { None } else { self.solutions(conjunct) }
+    }
+
+    /// A set that holds every value of the variable that can satisfy the conjunct.
+    fn solutions(self, conjunct: &Formula) -> Option<Formula> {
         if let Some(set) = self.exact_set(conjunct) {
             return Some(set);
         }
@@ -282,15 +289,22 @@ impl Target<'_> {
         Some(self.set(op, [domain.map(|(_, set)| set).or(from)?, range.map_or(to, |(_, set)| set)]))
     }
 
-    /// The domain of a function that the conjunct applies to the variable whatever else holds.
+    /// A set outside which the conjunct is false or undefined, where there is no hint.
     pub fn guess(self, conjunct: &Formula) -> Option<Formula> {
+        let is_atom = conjunct.operands.iter().all(|side| side.ty != Type::Predicate) && is_partial(conjunct);
+        (is_atom && self.hint(conjunct).is_none())
+            .then(|| self.solutions(conjunct).or_else(|| self.applied_domain(conjunct)))?
+    }
+
+    /// The domain of a function that is applied to the variable whatever else holds.
+    fn applied_domain(self, conjunct: &Formula) -> Option<Formula> {
         match conjunct.shape()? {
             (Op::Apply, [function, argument]) if self.is_ground(function) && argument.mentions(self.variable.id) => {
                 self.in_pattern(argument, set_operation(Op::Domain, [function.clone()], &argument.ty))
-                    .or_else(|| self.guess(argument))
+                    .or_else(|| self.applied_domain(argument))
             }
             (Op::And | Op::Or | Op::Implies | Op::If | Op::Not | Op::Equivalent | Op::Bool, _) => None,
-            (_, operands) => operands.iter().find_map(|operand| self.guess(operand)),
+            (_, operands) => operands.iter().find_map(|operand| self.applied_domain(operand)),
         }
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Choice {
     pub sets: Vec<Operand>,
     /// Sets that hold every solution, and maybe more.
     pub hints: Vec<Operand>,
-    /// The domains of functions that are applied to the variable: a last resort before a cut.
+    /// Sets that may leave out values for which a conjunct is undefined: a last resort before a cut.
     pub guesses: Vec<Operand>,
     pub bounds: Option<Bounds>,
     pub points: Option<Points>,

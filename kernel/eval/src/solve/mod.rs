@@ -7,6 +7,7 @@ mod equations;
 mod normalise;
 mod plan;
 mod points;
+mod residue;
 mod rival;
 mod table;
 
@@ -15,6 +16,7 @@ use skep_value::{Fault, Result, Value};
 
 use choice::Choice;
 pub(crate) use normalise::converse;
+use residue::Residue;
 use rival::{Race, Rival};
 pub(crate) use table::Table;
 
@@ -25,6 +27,7 @@ pub(crate) struct Solver {
     steps: Vec<Step>,
     may_repeat: bool,
     rival: Option<Box<Rival>>,
+    residue: Option<Box<Residue>>,
 }
 
 enum Step {
@@ -46,7 +49,7 @@ pub(crate) enum Mode {
 
 /// One run of a plan.
 struct Search<'a> {
-    steps: &'a [Step],
+    solver: &'a Solver,
     mode: Mode,
     found: Next<'a>,
     gaps: Gaps,
@@ -57,13 +60,8 @@ impl Solver {
     /// Calls `found` for each solution until it says stop. Fails only when interrupted.
     #[inline]
     pub fn solve(&self, frame: &mut Frame, mode: Mode, found: Next) -> Result<Gaps> {
-        let mut search = Search {
-            steps: &self.steps,
-            mode,
-            found,
-            gaps: Gaps::default(),
-            race: self.rival.as_deref().map(Race::new),
-        };
+        let mut search =
+            Search { solver: self, mode, found, gaps: Gaps::default(), race: self.rival.as_deref().map(Race::new) };
         search.resume(0, frame, None)?;
         Ok(search.gaps)
     }
@@ -100,7 +98,7 @@ impl Search<'_> {
 
     /// A fault stays `pending` until the end, because a later conjunct may still be false.
     fn resume(&mut self, from: usize, frame: &mut Frame, mut pending: Option<Fault>) -> Result<Flow> {
-        for (at, step) in self.steps.iter().enumerate().skip(from) {
+        for (at, step) in self.solver.steps.iter().enumerate().skip(from) {
             let (fault, unbound) = match step {
                 Step::Test(test) => match test(frame) {
                     Ok(true) => continue,
@@ -136,7 +134,10 @@ impl Search<'_> {
                 self.race.iter_mut().for_each(Race::postpone);
                 flow
             }
-            Some(fault) => self.gap(fault),
+            Some(fault) => match self.solver.residue.as_ref().filter(|_| !self.gaps.covers(&fault)) {
+                Some(residue) if residue.is_refuted(frame)? => Ok(Flow::Continue),
+                _ => self.gap(fault),
+            },
         }
     }
 

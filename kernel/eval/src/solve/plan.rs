@@ -3,13 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skep_model::{Formula, Head, Type, Variable, VariableId};
 use skep_syntax::{Binder, Op};
 
 use super::candidates::{TYPICAL, Target, Unknowns, solves_apart};
 use super::choice::Choice;
 use super::normalise::split;
+use super::residue::{Residue, is_partial};
 use super::rival::Rival;
 use super::{Solver, Step};
 use crate::compile::{Compiler, Operand, is_word};
@@ -40,6 +41,9 @@ struct Planner {
     steps: Vec<Step>,
     may_repeat: bool,
     rival: Option<Box<Rival>>,
+    bound: Vec<Variable>,
+    /// The conjuncts that are planned, each with the variable that is taken from it.
+    planned: Vec<(Formula, Option<VariableId>)>,
 }
 
 impl Compiler<'_> {
@@ -58,6 +62,7 @@ impl Compiler<'_> {
             planner.may_repeat = true;
         }
         self.may_repeat |= planner.may_repeat;
+        let residue = planner.residue(self);
         let body = body(self);
         for step in planner.steps.iter_mut().rev() {
             if let Step::Choose(choice) = step {
@@ -65,8 +70,24 @@ impl Compiler<'_> {
                 planner.rival.iter_mut().for_each(|rival| rival.caches.extend(&choice.caches));
             }
         }
-        (Solver { steps: planner.steps, may_repeat: planner.may_repeat, rival: planner.rival }, body)
+        (Solver { steps: planner.steps, may_repeat: planner.may_repeat, rival: planner.rival, residue }, body)
     }
+}
+
+/// The names from outside a plan that its conjuncts use. `None` if one is a set that is still being built.
+fn given<'a>(
+    mut conjuncts: impl Iterator<Item = &'a Formula>,
+    is_own: impl Fn(VariableId) -> bool,
+    compiler: &mut Compiler,
+) -> Option<Vec<(VariableId, Operand)>> {
+    let mut given = indexmap::IndexMap::new();
+    let mut is_unfinished = |part: &Formula| {
+        if let Some(id) = part.variable().filter(|&id| compiler.place(id).is_some() && !is_own(id)) {
+            given.entry(id).or_insert_with(|| compiler.operand(part));
+        }
+        compiler.table_of(part).is_some()
+    };
+    (!conjuncts.any(|conjunct| conjunct.any(&mut is_unfinished))).then(|| given.into_iter().collect())
 }
 
 impl Planner {
@@ -105,8 +126,12 @@ impl Planner {
         Target { variable, unknowns: &self.unknowns }
     }
 
+    fn retire(&mut self, index: usize, source_of: Option<VariableId>) {
+        self.planned.extend(self.conjuncts[index].take().map(|conjunct| (conjunct.formula, source_of)));
+    }
+
     fn mark_bound(&mut self, id: VariableId) {
-        self.unknowns.swap_remove(&id);
+        self.bound.extend(self.unknowns.swap_remove(&id));
         for index in self.uses.remove(&id).unwrap_or_default() {
             if let Some(conjunct) = &mut self.conjuncts[index] {
                 conjunct.missing -= 1;
@@ -124,8 +149,9 @@ impl Planner {
     /// Plans one more step. Returns false when all is planned.
     fn advance(&mut self, compiler: &mut Compiler) -> bool {
         if let Some(index) = self.testable.pop_first() {
-            self.steps
-                .extend(self.conjuncts[index].take().map(|conjunct| Step::Test(compiler.predicate(&conjunct.formula))));
+            let test = self.formula(index).map(|conjunct| Step::Test(compiler.predicate(conjunct)));
+            self.steps.extend(test);
+            self.retire(index, None);
         } else if let Some(index) = self.nearly.pop_first() {
             self.bind_by_equality(index, compiler);
         } else if let Some((variable, cost)) = self.cheapest(compiler) {
@@ -155,18 +181,20 @@ impl Planner {
         if !is_wanted || compiler.model.is_plain() || !pending().any(is_test) {
             return None;
         }
-        let (conjuncts, mut given): (Vec<_>, _) = (pending().cloned().collect(), indexmap::IndexMap::new());
-        let mut is_unfit = |part: &Formula| {
-            if let Some(id) =
-                part.variable().filter(|id| compiler.place(*id).is_some() && !self.unknowns.contains_key(id))
-            {
-                given.entry(id).or_insert_with(|| compiler.operand(part));
-            }
-            compiler.table_of(part).is_some()
-        };
-        (!conjuncts.iter().any(|conjunct| conjunct.any(&mut is_unfit))).then_some(())?;
-        let (model, unknowns, given) = (compiler.model.clone(), self.unknowns.clone(), given.into_iter().collect());
+        let given = given(pending(), |id| self.unknowns.contains_key(&id), compiler)?;
+        let (model, unknowns, conjuncts) =
+            (compiler.model.clone(), self.unknowns.clone(), pending().cloned().collect());
         Some(Box::new(Rival { model, unknowns, conjuncts, given, slots: Vec::new(), caches: Vec::new() }))
+    }
+
+    fn residue(&mut self, compiler: &mut Compiler) -> Option<Box<Residue>> {
+        let can_fail = self.planned.iter().any(|(conjunct, source)| source.is_some() && is_partial(conjunct));
+        (can_fail && self.planned.len() > 1).then_some(())?;
+        let own: FxHashSet<_> = self.bound.iter().map(|variable| variable.id).collect();
+        let given = given(self.planned.iter().map(|(conjunct, _)| conjunct), |id| own.contains(&id), compiler)?;
+        let unknowns = self.bound.iter().map(|variable| (variable.clone(), compiler.slot(variable.id))).collect();
+        let (model, conjuncts) = (compiler.model.clone(), std::mem::take(&mut self.planned));
+        Some(Box::new(Residue { model, unknowns, conjuncts, given, plans: Default::default() }))
     }
 
     fn bind_by_equality(&mut self, index: usize, compiler: &mut Compiler) -> Option<()> {
@@ -181,7 +209,7 @@ impl Planner {
             let value = compiler.operand(value);
             Step::Assign(compiler.bind(id), value)
         });
-        self.conjuncts[index] = None;
+        self.retire(index, Some(id));
         self.mark_bound(id);
         Some(())
     }
@@ -206,7 +234,7 @@ impl Planner {
         let Some((index, id, value)) = definition else { return false };
         let code = compiler.recursive_set(id, value);
         self.steps.push(Step::Assign(compiler.bind(id), Operand::Code(code)));
-        self.conjuncts[index] = None;
+        self.retire(index, Some(id));
         self.mark_bound(id);
         true
     }
@@ -272,7 +300,11 @@ impl Planner {
         } else {
             1.0
         };
-        let cost = if cost.is_nan() { UNBOUNDED } else { cost.clamp(1.0, UNBOUNDED) };
+        let cost = if cost.is_nan() || is_derived && cost > LIFTING_COST * LIFTING_COST / 2.0 {
+            UNBOUNDED
+        } else {
+            cost.clamp(1.0, UNBOUNDED)
+        };
         if cost <= 1.0 { cost } else { cost * penalty }
     }
 
@@ -316,7 +348,7 @@ impl Planner {
         let choice =
             Choice { slot, name, span, caches: Vec::new(), sets, hints, guesses, bounds, points, universe, window };
         self.steps.push(Step::Choose(Box::new(choice)));
-        consumed.into_iter().for_each(|index| self.conjuncts[index] = None);
+        consumed.into_iter().for_each(|index| self.retire(index, Some(variable.id)));
         self.mark_bound(variable.id);
     }
 

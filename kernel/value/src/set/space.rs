@@ -56,11 +56,13 @@ impl Arrow {
 pub struct Window {
     pub low: i64,
     pub high: i64,
+    /// A window that has to move up stops here, unless it starts beyond.
+    pub ceiling: i64,
 }
 
 impl Default for Window {
     fn default() -> Self {
-        Self { low: -1, high: 3 }
+        Self { low: -1, high: 3, ceiling: i64::MAX - 1 }
     }
 }
 
@@ -296,6 +298,7 @@ impl Set {
         let width = window.high.saturating_sub(window.low);
         match (clip(window.low, window.high), spans.iter().find(|span| span.0 > window.high)) {
             (inside, _) if inside != Set::EMPTY => inside,
+            (_, Some(&(low, _))) if low <= window.ceiling => clip(low, low.saturating_add(width).min(window.ceiling)),
             (_, Some(&(low, _))) => clip(low, low.saturating_add(width).min(i64::MAX - 1)),
             _ => spans.last().map_or(Set::EMPTY, |&(_, high)| clip(high.saturating_sub(width).max(i64::MIN + 1), high)),
         }
@@ -303,7 +306,7 @@ impl Set {
 
     /// A few elements of a large set, if its term gives any.
     pub(super) fn sample(&self) -> Result<Vec<Value>> {
-        let wide = Window { low: -4, high: 4 };
+        let wide = Window { low: -4, high: 4, ..Window::default() };
         let some = match self.window(wide)? {
             Some(some) => some,
             None if matches!(self.form(), Some(Form::Rule(closure)) if closure.rule.is_function()) => {
