@@ -6,95 +6,14 @@ use skep_model::{Formula, Type, VariableId};
 use skep_syntax::Op;
 use skep_value::{Result, Set, Value};
 
-use super::candidates::{TYPICAL, Target};
+use super::candidates::Target;
+use super::interval::{ANY, INFINITE, Interval, is_infinite};
 use super::normalise::converse;
 use crate::compile::{Compiler, Operand, Word};
 use crate::frame::Frame;
 
-/// Bounds at or beyond this magnitude mean "no bound".
-const INFINITE: i128 = 1 << 120;
 /// A cycle such as `x < y & y < x` narrows by one step a round, so the rounds need a limit.
 const MAX_ROUNDS: usize = 64;
-
-#[derive(Clone, Copy, PartialEq)]
-struct Interval(i128, i128);
-
-const ANY: Interval = Interval(-INFINITE, INFINITE);
-
-fn is_infinite(bound: i128) -> bool {
-    bound.abs() >= INFINITE
-}
-
-impl Interval {
-    /// A bound that is too large to keep is weakened, never tightened.
-    fn new(low: i128, high: i128) -> Self {
-        Self(low.clamp(-INFINITE, INFINITE - 1), high.clamp(1 - INFINITE, INFINITE))
-    }
-
-    fn of_words((low, high): (i64, i64)) -> Self {
-        Self(
-            if low == i64::MIN { -INFINITE } else { low.into() },
-            if high == i64::MAX { INFINITE } else { high.into() },
-        )
-    }
-
-    fn is_empty(self) -> bool {
-        self.0 > self.1
-    }
-
-    fn has_zero(self) -> bool {
-        self.0 <= 0 && self.1 >= 0
-    }
-
-    fn meet(self, other: Self) -> Self {
-        Self(self.0.max(other.0), self.1.min(other.1))
-    }
-
-    fn plus(self, other: Self) -> Self {
-        let add = |a: i128, b: i128| {
-            if is_infinite(a) {
-                a
-            } else if is_infinite(b) {
-                b
-            } else {
-                a + b
-            }
-        };
-        Self::new(add(self.0, other.0), add(self.1, other.1))
-    }
-
-    fn negated(self) -> Self {
-        Self(-self.1, -self.0)
-    }
-
-    fn corners(self, other: Self, combine: impl Fn(i128, i128) -> Self) -> Self {
-        let corners =
-            [(self.0, other.0), (self.0, other.1), (self.1, other.0), (self.1, other.1)].map(|(a, b)| combine(a, b));
-        let hull = corners.into_iter().fold(corners[0], |hull, next| Self(hull.0.min(next.0), hull.1.max(next.1)));
-        Self::new(hull.0, hull.1)
-    }
-
-    fn times(self, other: Self) -> Self {
-        self.corners(other, |a, b| Self(a.saturating_mul(b), a.saturating_mul(b)))
-    }
-
-    /// Holds every quotient, however it is rounded.
-    fn over(self, divisor: Self) -> Self {
-        if divisor.has_zero() {
-            let reach = self.0.abs().max(self.1.abs());
-            return Self::new(-reach, reach);
-        }
-        self.corners(divisor, |a, b| match a / b {
-            _ if is_infinite(a) => Self(a * b.signum(), a * b.signum()),
-            quotient => Self(quotient, quotient),
-        })
-    }
-
-    /// The values that give a product in `self` with some value of `other`.
-    fn factor(self, other: Self) -> Self {
-        if self.has_zero() && other.has_zero() { ANY } else { self.over(other) }
-    }
-}
 
 /// The parts of a term come before it.
 enum Term {
@@ -126,39 +45,6 @@ pub(super) struct Bounds {
 
 pub(super) fn is_arithmetic(conjunct: &Formula) -> bool {
     matches!(conjunct.shape(), Some((op, [left, _])) if left.ty == Type::Integer && op != Op::NotEqual && (op == Op::In || converse(op).is_some()))
-}
-
-/// A guess at how many values the comparisons leave.
-pub(super) fn estimate(target: Target, conjuncts: &[&Formula]) -> f64 {
-    let (mut below, mut above, mut linked) = (false, false, false);
-    for conjunct in conjuncts.iter().filter(|conjunct| is_arithmetic(conjunct)) {
-        let Some((op, [a, b])) = conjunct.shape() else { continue };
-        let (op, open) = if target.is_ground(a) { (converse(op).unwrap_or(op), b) } else { (op, a) };
-        let is_alone =
-            conjunct.free_variables().iter().all(|id| *id == target.variable.id || !target.unknowns.contains_key(id));
-        match op {
-            Op::Equal if is_alone && matches!(open.op(), Some(Op::Add | Op::Subtract | Op::Multiply | Op::Negate)) => {
-                return 2.0;
-            }
-            Op::Less | Op::LessEqual if is_alone => above = true,
-            Op::Greater | Op::GreaterEqual if is_alone => below = true,
-            Op::In if is_alone && matches!(b.op(), Some(Op::Naturals | Op::Naturals1 | Op::Nat | Op::Nat1)) => {
-                below = true
-            }
-            _ => linked |= !is_alone || !target.is(open),
-        }
-    }
-    match (below && above, linked) {
-        (true, _) => TYPICAL * 2.0,
-        (_, true) => {
-            if below || above {
-                1e7
-            } else {
-                1e8
-            }
-        }
-        _ => f64::INFINITY,
-    }
 }
 
 impl Compiler<'_> {

@@ -1,4 +1,4 @@
-//! Reads off a conjunct where a variable's values can come from, and guesses how many there are.
+//! Reads off a conjunct where a variable's values can come from.
 
 use indexmap::IndexMap;
 use skep_model::{Formula, Head, Type, Variable, VariableId};
@@ -7,12 +7,8 @@ use skep_value::Arrow;
 
 use super::normalise::{converse, split};
 use super::residue::is_partial;
-use crate::compile::{Compiler, Place};
 
 pub(super) type Unknowns = IndexMap<VariableId, Variable, rustc_hash::FxBuildHasher>;
-
-/// The size assumed for a set that is known only at run time.
-pub(super) const TYPICAL: f64 = 16.0;
 
 /// One variable among those that have no value yet.
 #[derive(Clone, Copy)]
@@ -352,58 +348,4 @@ fn universe(ty: &Type, near: &Formula) -> Option<Formula> {
         Type::set(ty.clone()),
         near.span,
     ))
-}
-
-impl Compiler<'_> {
-    /// A guess at the size of a set, before it is evaluated.
-    pub(super) fn estimate(&self, set: &Formula) -> f64 {
-        let size = |index: usize| self.estimate(&set.operands[index]);
-        let all = set.ty.element().map_or(f64::INFINITY, |element| self.model.universe(element).estimate());
-        let (min_int, max_int) = self.model.integer_bounds();
-        let guess = match set.shape() {
-            _ if Self::is_universal(set) => all,
-            Some((Op::Naturals | Op::Naturals1 | Op::Seq | Op::Seq1, _)) => f64::INFINITY,
-            Some((Op::Int, _)) => max_int as f64 - min_int as f64,
-            Some((Op::Nat | Op::Nat1, _)) => max_int as f64,
-            Some((Op::Interval, [low, high])) => {
-                self.number(high).map_or(TYPICAL, |high| high - self.number(low).unwrap_or(0.0) + 1.0)
-            }
-            Some((Op::SetOf, items)) => items.len() as f64,
-            Some((Op::Pow | Op::Pow1 | Op::Fin | Op::Fin1, _)) => size(0).exp2(),
-            Some((Op::InjectiveSeq | Op::InjectiveSeq1 | Op::Permutations, _)) => size(0).powf(size(0)),
-            Some((Op::Product | Op::Records, parts)) => (0..parts.len()).map(size).product(),
-            Some((Op::Union, _)) => size(0) + size(1),
-            Some((Op::If, _)) => size(1).min(size(2)).max(2.0),
-            Some((Op::Intersection, _)) => size(0).min(size(1)),
-            Some((Op::Difference, _)) => size(0),
-            Some((Op::Image, [_, from])) if from.op() == Some(Op::SetOf) => 2.0,
-            Some((op, _)) if let Some(arrow) = Arrow::of(op) => {
-                if arrow.functional {
-                    (size(1) + 1.0).powf(size(0))
-                } else {
-                    (size(0) * size(1)).exp2()
-                }
-            }
-            _ if let Some(Place::Known(skep_value::Value::Set(known))) =
-                set.variable().and_then(|id| self.place(id)) =>
-            {
-                known.estimate()
-            }
-            // Solving a part on its own may well end in an infinite set.
-            _ if matches!(set.head, Head::Bind(..)) => TYPICAL * TYPICAL,
-            _ => TYPICAL.min(all / 2.0),
-        };
-        guess.min(all)
-    }
-
-    fn number(&self, formula: &Formula) -> Option<f64> {
-        match &formula.head {
-            Head::Integer(integer) => Some(integer.to_f64().value()),
-            Head::Op(Op::MaxInt) => Some(self.model.integer_bounds().1 as f64),
-            Head::Variable(id, _) if let Some(Place::Known(value)) = self.place(*id) => {
-                Some(value.as_word().ok()? as f64)
-            }
-            _ => None,
-        }
-    }
 }

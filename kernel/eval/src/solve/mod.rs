@@ -4,6 +4,8 @@ mod bounds;
 mod candidates;
 mod choice;
 mod equations;
+mod estimate;
+mod interval;
 mod normalise;
 mod plan;
 mod points;

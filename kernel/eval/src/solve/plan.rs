@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skep_model::{Formula, Head, Type, Variable, VariableId};
-use skep_syntax::{Binder, Op};
+use skep_syntax::Binder;
 
-use super::candidates::{TYPICAL, Target, Unknowns, solves_apart};
+use super::candidates::{Target, Unknowns, solves_apart};
 use super::choice::Choice;
 use super::normalise::split;
 use super::residue::{Residue, is_partial};
@@ -19,8 +19,6 @@ use crate::compile::{Compiler, Operand, is_word};
 const LIFTING_COST: f64 = 4096.0;
 /// A space with more combinations than this gets a SAT solver as a rival.
 const RIVAL_SPACE: f64 = 1e6;
-/// Stands for "infinite", so that such variables can still be ranked.
-const UNBOUNDED: f64 = 1e300;
 
 struct Conjunct {
     formula: Formula,
@@ -261,7 +259,8 @@ impl Planner {
     fn cheapest(&mut self, compiler: &Compiler) -> Option<(Variable, f64)> {
         for variable in self.unknowns.values() {
             if !self.costs.contains_key(&variable.id) {
-                let cost = self.cost(variable, compiler);
+                let conjuncts: Vec<_> = self.about(variable.id).map(|(_, conjunct)| conjunct).collect();
+                let cost = compiler.cost(self.target(variable), &conjuncts);
                 self.costs.insert(variable.id, cost);
             }
         }
@@ -270,42 +269,6 @@ impl Planner {
         let best =
             self.unknowns.values().min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))?;
         Some((best.clone(), self.costs[&best.id]))
-    }
-
-    fn cost(&self, variable: &Variable, compiler: &Compiler) -> f64 {
-        let target = self.target(variable);
-        let conjuncts: Vec<_> = self.about(variable.id).map(|(_, conjunct)| conjunct).collect();
-        let is_existential = |conjunct: &&&Formula| matches!(conjunct.head, Head::Bind(..));
-        let sets = conjuncts
-            .iter()
-            .filter(|it| !is_existential(it))
-            .filter_map(|conjunct| target.hint(conjunct))
-            .chain(target.joint_space(&conjuncts));
-        let mut cost =
-            sets.map(|set| compiler.estimate(&set)).fold(compiler.model.universe(&variable.ty).estimate(), f64::min);
-        if variable.ty == Type::Integer {
-            cost = cost.min(super::bounds::estimate(target, &conjuncts));
-        }
-        if conjuncts.iter().any(|conjunct| target.guess(conjunct).is_some()) {
-            cost = cost.min(1e12);
-        }
-        // A variable that an equation or a set will pin down is better left until the others have values.
-        let is_derived =
-            conjuncts.iter().any(|conjunct| target.equated(conjunct).is_some_and(|value| !value.mentions(variable.id)));
-        let is_awaited = |conjunct: &&Formula| matches!(conjunct.shape(), Some((Op::In | Op::Subset, [name, set])) if target.is(name) && !target.is_ground(set));
-        let penalty = if is_derived {
-            TYPICAL * TYPICAL
-        } else if conjuncts.iter().any(is_awaited) {
-            4.0
-        } else {
-            1.0
-        };
-        let cost = if cost.is_nan() || is_derived && cost > LIFTING_COST * LIFTING_COST / 2.0 {
-            UNBOUNDED
-        } else {
-            cost.clamp(1.0, UNBOUNDED)
-        };
-        if cost <= 1.0 { cost } else { cost * penalty }
     }
 
     fn choose(&mut self, variable: &Variable, compiler: &mut Compiler) {

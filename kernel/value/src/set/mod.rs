@@ -2,21 +2,24 @@
 
 mod algebra;
 mod build;
+mod count;
 mod elements;
 mod relation;
 mod runs;
 mod sequence;
 mod space;
 mod symbolic;
+mod window;
 
 use triomphe::Arc;
 
 pub use elements::{Elements, ones};
 pub use relation::Side;
 use runs::Run;
-pub use space::{Arrow, Window};
+pub use space::Arrow;
 use symbolic::Symbolic;
 pub use symbolic::{Closure, Form, Rule};
+pub use window::Window;
 
 use crate::control::tick;
 use crate::{Fault, Result, Slice, Value};
