@@ -51,6 +51,7 @@ fn bad_items_are_listed_with_their_lines_and_the_rest_is_drawn() {
     let mut lines: Vec<_> = studio.problems().into_iter().map(|problem| problem.0).collect();
     lines.sort();
     assert_eq!(lines, [2, 3, 4, 6]);
+    assert!(studio.view().has_gaps());
     assert_eq!(studio.get("water", "width"), "7");
 }
 
@@ -59,6 +60,8 @@ fn broken_files_give_an_error_with_a_line() {
     assert_eq!(Studio::tank("{\n\"items\": [\n}").problems()[0].0, 3);
     assert!(Studio::tank(&"[".repeat(100_000)).problems()[0].1.starts_with("bad JSON"));
     assert!(Studio::tank(r#"{"include": "g.json"}"#).problems()[0].1.contains("includes itself"));
+    let ron = "(a: ".repeat(100_000);
+    assert!(Studio::new(&[("M.mch", TANK), ("M.visb.ron", &ron)], None).problems()[0].1.starts_with("bad RON"));
     assert!(Studio::drawing(&format!("<svg>{}", "<g>".repeat(100_000))).problems()[0].1.contains("nested"));
 }
 

@@ -89,3 +89,34 @@ fn a_what_if_branches_off_the_presented_trace_and_one_key_returns() {
     let page = window.read("story.html");
     assert!(page.contains("fill(small)") && page.contains("Empty the small jug."));
 }
+
+#[test]
+fn a_binding_leaves_json_glue_alone() {
+    let mut window = Window::machine(TANK);
+    let json = r#"{"svg": "d.svg", "events": [{"id": "tap", "event": "turn"}]}"#;
+    window.write("d.svg", DRAWING);
+    window.open(&window.write("g.json", json));
+    window.press(Modifiers::NONE, Key::I);
+    click_picture(&mut window, Vec2::ZERO);
+    window.click("Operation");
+    window.type_text("fil");
+    window.click("Bind click");
+    assert!(!window.path("M.visb.ron").exists());
+    window.click("Operation");
+    window.type_text("l");
+    window.click_all(&["Bind click", "Inspect and bind"]);
+    assert!(window.read("M.visb.ron").contains(r#"include: "g.json""#) && window.read("g.json") == json);
+    click_picture(&mut window, Vec2::ZERO);
+    assert!(window.has("Fill: 2") && !window.has("Turn: VALVE1"));
+}
+
+#[test]
+fn playing_walks_along_the_trace() {
+    let mut window = Window::example("Mutex");
+    window.click("Present");
+    window.press(Modifiers::NONE, Key::End);
+    window.click_all(&["Previous", "Play"]);
+    window.draw_until(|window| window.has("Play"));
+    window.click("Stop presenting");
+    assert!(window.has("Invariant violated"));
+}

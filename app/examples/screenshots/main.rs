@@ -19,6 +19,21 @@ fn main() -> Result<(), image::ImageError> {
     shoot("welcome", Theme::Dark, |_| {})?;
     shoot("animation-dark", Theme::Dark, station)?;
     shoot("animation-light", Theme::Light, station)?;
+    shoot("picture", Theme::Dark, |window| {
+        window.click_all(&["Station", "Present"]);
+        for _ in 0..10 {
+            window.press(Modifiers::NONE, Key::ArrowRight);
+        }
+        window.press(Modifiers::NONE, Key::Escape);
+        window.harness.remove_cursor();
+    })?;
+    shoot("presenting", Theme::Light, |window| {
+        window.click_all(&["Crossing", "Present"]);
+        for _ in 0..8 {
+            window.press(Modifiers::NONE, Key::ArrowRight);
+        }
+        window.harness.remove_cursor();
+    })?;
     shoot("picker", Theme::Light, |window| {
         window.click_all(&["Lift", "Choose for call", "call: at = 3", "up", "up", "Choose for call"]);
         window.click("Predicate");

@@ -15,6 +15,8 @@ use skep_kernel::{
 use super::explanation::plain;
 use super::output::{Conclusion, Status};
 
+const TIMED_OUT: &str = "The time limit was reached, so nothing was written";
+
 #[derive(Args)]
 pub(super) struct Options {
     /// The machine to draw
@@ -59,7 +61,12 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
                 format!("the trace is drawn only up to step {number}: {}", plain(&misfit.reason())),
             )
         });
-        let export = picture.export(&animator, &story(&timeline), format).map_err(|message| {
+        let export = picture.export(&animator, &story(&timeline), format);
+        if Control::active().iter().any(Control::is_cancelled) {
+            let (text, json) = (TIMED_OUT.to_owned(), json!({ "warnings": [TIMED_OUT] }));
+            return Ok(Conclusion { status: Status::Incomplete, text, json, report: Report::default() });
+        }
+        let export = export.map_err(|message| {
             report([Diagnostic::error(None, message)].into_iter().chain(stopped.clone()).collect())
         })?;
         let path = options.output.display();

@@ -1,5 +1,6 @@
 //! What is remembered between runs. egui keeps the theme, the zoom and the window's size itself.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,8 @@ pub struct Saved {
     pub recent: Vec<PathBuf>,
     pub ascii: bool,
     pub layout: Layout,
+    /// For each model, the glue that the user chose for it.
+    pub glue: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Saved {

@@ -11,7 +11,7 @@ mod svg;
 
 pub use click::{Click, Obstacle, Pointer, Reaction};
 pub use export::{Export, Format, Moment, Story};
-pub use glue::NewBinding;
+pub use glue::{Destination, NewBinding};
 pub use picture::{Hovering, Picture, View};
 pub use render::{Raster, Scene};
 pub use scenery::{Binding, Kind, Theme};

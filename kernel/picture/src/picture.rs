@@ -1,6 +1,6 @@
 //! A model's picture, and its view of one state.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use skep_syntax::{Diagnostic, Sources, Span, with_deep_stack};
 
 use crate::SharedFiles;
 use crate::click::{self, Click, Pointer, Reaction};
-use crate::glue::{Glue, NewBinding, folder, main_path};
+use crate::glue::{Destination, Glue, NewBinding, folder, main_path};
 use crate::render::Scene;
 use crate::scenery::{Binding, Context, Kind, Scenery, Sheet, Theme};
 use crate::scope::Scope;
@@ -128,6 +128,11 @@ impl View {
         self.picture.problems().iter().chain(&self.sheet.problems)
     }
 
+    /// Whether the glue failed somewhere in this very state, so that a part of the picture may mislead.
+    pub fn has_gaps(&self) -> bool {
+        self.sheet.has_gaps
+    }
+
     /// Self-contained, and safe to open in a browser.
     pub fn svg(&self) -> String {
         self.document().write(Some(&self.picture.images), Audience::Browser)
@@ -192,8 +197,8 @@ impl View {
         with_deep_stack(|| self.compiled.scenery.bindings(id, context))
     }
 
-    /// Checks a binding against this state, and adds it to the RON glue. Returns that file.
-    pub fn save(&self, binding: &NewBinding) -> Result<PathBuf, String> {
+    /// Checks a binding against this state, and says where it is to be saved.
+    pub fn admit(&self, binding: &NewBinding) -> Result<Destination, String> {
         let scope = &self.compiled.scope;
         with_deep_stack(|| match binding {
             NewBinding::Attribute { attribute, .. } if attribute.trim().is_empty() => Err("name an attribute".into()),
@@ -204,6 +209,6 @@ impl View {
                 click.conjuncts(scope, Pointer::default()).map(drop)
             }
         })?;
-        self.picture.glue.save(scope.model(), binding)
+        Ok(self.picture.glue.destination(scope.model()))
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::{RichText, Ui};
-use skep_kernel::picture::{Binding, Kind, NewBinding, View};
+use skep_kernel::picture::{Binding, Kind, NewBinding, View, save_binding};
 
 use super::PictureMessage;
 use super::pane::place;
@@ -56,7 +56,7 @@ impl Inspector {
             false => NewBinding::Attribute { id, attribute: attribute.trim().to_owned(), formula },
         };
         let view = view.clone();
-        self.saving.get_or_insert_with(|| engine.spawn(move |_| view.save(&binding)));
+        self.saving.get_or_insert_with(|| engine.spawn(move |_| save_binding(&view, &binding)));
     }
 
     pub fn show(&self, ui: &mut Ui, view: &View, out: &mut Outbox) {

@@ -25,7 +25,8 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let frame = Frame::new().fill(colors.bar).inner_margin(MARGIN);
     let width = (ui.available_width() * 0.22).clamp(240.0, 380.0);
     Panel::right("actions").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
-        actions(ui, presentation, session, out);
+        let has_gaps = app.pictures.painter.painting().is_some_and(|painting| painting.view.has_gaps());
+        actions(ui, presentation, session, has_gaps, out);
     });
     let frame = Frame::new().fill(colors.panel).inner_margin(Margin::symmetric(MARGIN, 10));
     Panel::bottom("timeline").frame(frame).resizable(false).exact_size(60.0).show_separator_line(false).show(
@@ -85,7 +86,7 @@ fn icon_button(ui: &mut Ui, icon: &str, label: &str, key: &str) -> bool {
     response.on_hover_text(format!("{label}   {key}")).clicked()
 }
 
-fn actions(ui: &mut Ui, presentation: &Presentation, session: &Session, out: &mut Outbox) {
+fn actions(ui: &mut Ui, presentation: &Presentation, session: &Session, has_gaps: bool, out: &mut Outbox) {
     let (colors, engine, history) = (colors(ui), &session.engine, &session.history);
     let text = |text: &str, color| RichText::new(text).size(TEXT).color(color);
     ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
@@ -95,6 +96,9 @@ fn actions(ui: &mut Ui, presentation: &Presentation, session: &Session, out: &mu
         let name = RichText::new(&*engine.model().machine().name).font(look::bold(CAPTION)).color(colors.strong);
         ui.with_layout(Layout::left_to_right(Align::Min), |ui| ui.add(Label::new(name).truncate()));
     });
+    if has_gaps {
+        ui.label(text("A part of the picture is not known", colors.unknown));
+    }
     for kind in [SectionKind::Invariant, SectionKind::Assertions] {
         if let Some(verdict @ Verdict::Fails(_, conjunct)) = session.sheet.shown().sheet.verdict(kind) {
             let (icon, color, word) = verdict_look(ui, verdict);

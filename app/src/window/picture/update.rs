@@ -1,6 +1,6 @@
 //! Applies the picture's messages and commands, and keeps it up with the cursor.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -19,6 +19,10 @@ use crate::window::panes::Pane;
 use crate::window::session::Notice;
 use crate::window::widgets::counted;
 
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
 impl App {
     pub(in crate::window) fn poll_picture(&mut self, ctx: &Context) {
         let pictures = &mut self.pictures;
@@ -32,6 +36,9 @@ impl App {
         let Some(session) = &mut self.session else { return };
         if pictures.supply.as_mut().is_none_or(|supply| supply.is_out_of_date(session)) {
             let is_first = pictures.supply.as_ref().is_none_or(|supply| supply.is_first);
+            if pictures.glue.is_none() {
+                pictures.glue = self.saved.glue.get(&absolute(&session.workspace.model_path)).cloned();
+            }
             pictures.supply = Some(Supply::new(session, pictures.glue.clone(), is_first));
             (pictures.hint, pictures.click) = (None, None);
         }
@@ -52,7 +59,9 @@ impl App {
             && let Some(path) = inspector.poll(&session.engine, &painting.view)
         {
             session.notice = Some(Notice::plain(format!("Saved to {}", path.display())));
-            self.choose_glue(Some(path));
+            // The model finds its own RON glue, so only a choice by hand has to follow.
+            let glue = pictures.glue.is_some().then_some(path);
+            self.choose_glue(glue);
         }
         self.poll_presentation(ctx);
     }
@@ -129,7 +138,12 @@ impl App {
 
     /// `None` goes back to what the model names.
     pub(in crate::window) fn choose_glue(&mut self, glue: Option<PathBuf>) {
-        self.pictures.supply = self.session.as_ref().map(|session| Supply::new(session, glue.clone(), false));
+        let Some(session) = &self.session else { return };
+        match &glue {
+            Some(glue) => self.saved.glue.insert(absolute(&session.workspace.model_path), absolute(glue)),
+            None => self.saved.glue.remove(&absolute(&session.workspace.model_path)),
+        };
+        self.pictures.supply = Some(Supply::new(session, glue.clone(), false));
         self.pictures.glue = glue;
         self.saved.layout.bring_forward(Pane::Picture);
     }

@@ -36,11 +36,13 @@ pub fn write(studio: &mut Studio, story: &Story) -> Result<String, String> {
             Truth::False => Some(format!("Invariant violated: {}", model.print(conjunct, Notation::Unicode))),
             Truth::Unknown(fault) => Some(format!("Invariant not decided: {fault}")),
         };
+        let gap = view.as_ref().filter(|view| view.has_gaps()).map(|_| "A part of the picture is not known".to_owned());
+        let alerts = animator.invariant(state).into_iter().zip(&machine.invariant).filter_map(verdict).chain(gap);
         steps.push(json!({
             "label": moment.step.label(model, Notation::Unicode),
             "caption": moment.caption,
             "values": values,
-            "alerts": animator.invariant(state).into_iter().zip(&machine.invariant).filter_map(verdict).collect_vec(),
+            "alerts": alerts.collect_vec(),
             "picture": view.map(|view| view.svg().split_inclusive("><").map(&mut intern).collect_vec()),
         }));
     }

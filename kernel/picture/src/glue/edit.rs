@@ -1,14 +1,12 @@
 //! Adds a binding to RON glue. It edits the text, so comments and layout survive.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use ron::value::RawValue;
 use serde::Deserialize;
 use skep_eval::Model;
-use skep_syntax::Source;
 
-use super::{Data, Glue, companion, folder, is_ron};
+use super::{Data, Glue, companion, folder, is_ron, main_path};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum NewBinding {
@@ -64,7 +62,7 @@ impl NewBinding {
     }
 
     /// The entry goes last in its list, where it overrules those before it.
-    fn added_to(&self, text: &str) -> Result<String, ron::de::SpannedError> {
+    pub fn added_to(&self, text: &str) -> Result<String, ron::de::SpannedError> {
         let options = ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
         let lists: Lists = options.from_str(text)?;
         let (key, list) =
@@ -101,23 +99,20 @@ impl NewBinding {
     }
 }
 
+/// Where a binding goes.
+pub enum Destination {
+    /// The RON glue in use.
+    Existing(PathBuf),
+    /// Glue in another form stays untouched. This new file beside the model, with this text, includes it.
+    New(PathBuf, String),
+}
+
 impl Glue {
-    /// Glue in another form stays untouched: a new RON file beside the model includes it. Returns the RON file.
-    pub fn save(&self, model: &Model, binding: &NewBinding) -> Result<PathBuf, String> {
-        let own = self.path.clone().filter(|path| is_ron(path));
-        let path = own.clone().unwrap_or_else(|| companion(model));
-        let failed = |error: &dyn std::fmt::Display| format!("cannot save to `{}`: {error}", path.display());
-        let (text, has_crlf) = match own {
-            Some(_) => {
-                let bytes = std::fs::read(&path).map_err(|error| failed(&error))?;
-                (Source::decode(&path, &bytes).text, bytes.contains(&b'\r'))
-            }
-            None if path.exists() => return Err(failed(&"it exists, but is not the glue in use")),
-            None => (self.including_text(folder(&path)), false),
-        };
-        let text = binding.added_to(&text).map_err(|error| failed(&error))?;
-        replace(&path, &if has_crlf { text.replace('\n', "\r\n") } else { text }).map_err(|error| failed(&error))?;
-        Ok(path)
+    pub fn destination(&self, model: &Model) -> Destination {
+        match &self.path {
+            Some(path) if is_ron(path) => Destination::Existing(path.clone()),
+            _ => Destination::New(companion(model), self.including_text(folder(main_path(model)))),
+        }
     }
 
     fn including_text(&self, home: &Path) -> String {
@@ -128,14 +123,4 @@ impl Glue {
         });
         format!("(\n{}    items: [],\n    events: [],\n)\n", include.unwrap_or_default())
     }
-}
-
-/// A crash leaves either the old file or the new one.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let Ok(metadata) = path.metadata() else { return std::fs::write(path, text) };
-    let mut file = tempfile::NamedTempFile::new_in(folder(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(metadata.permissions())?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
 }

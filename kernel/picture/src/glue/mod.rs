@@ -15,7 +15,7 @@ use skep_syntax::{Diagnostic, FileId, Source, Span, parse_definition_file, parse
 use crate::svg::{Document, local_path};
 pub(crate) use data::Data;
 use data::is_ron;
-pub use edit::NewBinding;
+pub use edit::{Destination, NewBinding};
 pub(crate) use loops::Instance;
 
 const MAX_INCLUDES: usize = 32;

@@ -11,6 +11,8 @@ use crate::svg::{Audience, Document, Images};
 /// The longest side of a raster.
 pub const MAX_SIDE: u32 = 8192;
 const MAX_THREADS: usize = 4;
+/// resvg recurses into groups, and `use` can nest them deeper than a file does.
+const STACK: usize = 16 << 20;
 
 /// A document, laid out.
 pub struct Scene {
@@ -68,7 +70,8 @@ impl Scene {
                 let (top, band_height) = (corner[1] + (index * rows) as f32, (band.len() / row_bytes) as u32);
                 let mut band = PixmapMut::from_bytes(band, width, band_height).expect("a band has whole rows");
                 let transform = Transform::from_row(scale, 0.0, 0.0, scale, -corner[0], -top);
-                scope.spawn(move || resvg::render(&self.tree, transform, &mut band));
+                let paint = move || resvg::render(&self.tree, transform, &mut band);
+                std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, paint).expect("a thread can start");
             }
         });
         Raster { size, pixels }

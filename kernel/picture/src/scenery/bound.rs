@@ -246,7 +246,7 @@ impl Bound {
             match sheet.document.find(id).map(|element| (element, item.value(attribute, context))) {
                 Some((element, Ok(text))) => sheet.document.set(element, attribute, text),
                 Some((_, Err(message))) => {
-                    sheet.complain(item.origin.span, format!("`{attribute}` of `{id}`: {message}"))
+                    sheet.leave_gap(item.origin.span, format!("`{attribute}` of `{id}`: {message}"))
                 }
                 None => item.origin.complain(&mut sheet, format!("the drawing has no element `{id}`")),
             }

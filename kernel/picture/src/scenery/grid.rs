@@ -113,7 +113,7 @@ impl Grid {
                 sketch.sheet.behaviour(cell).clicks = clicks.collect();
             }
         }
-        problems.into_iter().for_each(|(span, message)| sketch.sheet.complain(span, message));
+        problems.into_iter().for_each(|(span, message)| sketch.sheet.leave_gap(span, message));
         sketch.sheet
     }
 }

@@ -60,11 +60,18 @@ pub(crate) struct Sheet {
     pub document: Document,
     pub behaviours: Arc<FxHashMap<ElementId, Behaviour>>,
     pub problems: Vec<Diagnostic>,
+    /// Whether a formula had no value.
+    pub has_gaps: bool,
 }
 
 impl Sheet {
     fn behaviour(&mut self, element: ElementId) -> &mut Behaviour {
         Arc::make_mut(&mut self.behaviours).entry(element).or_default()
+    }
+
+    fn leave_gap(&mut self, span: Span, message: String) {
+        self.has_gaps = true;
+        self.complain(span, message);
     }
 
     /// Only the first at each place, as a loop would repeat it.

@@ -61,6 +61,7 @@ impl Table {
     }
 
     pub fn apply(&self, value: Result<&Typed, &String>, scope: &Scope, sheet: &mut Sheet) {
+        sheet.has_gaps |= value.is_err();
         let applied = value.map_err(String::clone).and_then(|value| match self.role {
             Role::Contents => {
                 let warnings = sheet.document.paste(&scope.text(value)).map_err(|error| error.message)?;
