@@ -33,3 +33,15 @@ fn stills_and_films_show_the_trace() {
     assert_eq!((png.dimensions(), png[(1180, 600)].0), ((1600, 1000), [0x55, 0xae, 0xf7]));
     assert!(render("jugs/Jugs", &folder.path().join("a.gif")).starts_with(b"GIF89a"));
 }
+
+#[test]
+fn a_time_limit_gives_no_half_drawn_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let machine = r#"MACHINE M VARIABLES n INVARIANT n : NAT INITIALISATION n := 9999 DEFINITIONS VISB_SVG_OBJECTS ==
+        rec(svg_class: "rect", x: card({a, b, c | a : 1..n & b : 1..n & c : 1..n & (a * b * c) mod 9973 = 7})) END"#;
+    std::fs::write(folder.path().join("M.mch"), machine).unwrap();
+    let mut skep = Command::new(env!("CARGO_BIN_EXE_skep"));
+    skep.current_dir(&folder).args(["render", "M.mch", "--time-limit", "1", "-o", "a.svg"]);
+    assert_eq!(skep.output().unwrap().status.code(), Some(3));
+    assert!(!folder.path().join("a.svg").exists());
+}

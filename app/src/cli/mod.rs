@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 use skep_kernel::{Diagnostic, Report, Settings};
 
-use crate::window::Launch;
+use crate::window::{Launch, StageView};
 use output::Conclusion;
 
 /// An animator and model checker for the B method. With no subcommand, it opens the window.
@@ -31,6 +31,9 @@ struct Arguments {
     /// Start in the full-screen presenting view
     #[arg(long, requires = "model")]
     present: bool,
+    /// Start with this pane in front
+    #[arg(long, requires = "model")]
+    view: Option<StageView>,
     #[command(flatten)]
     preferences: Preferences,
     /// Print one JSON object instead of text
@@ -90,6 +93,7 @@ pub fn run() -> ExitCode {
                 trace: arguments.trace,
                 visb: arguments.visb,
                 present: arguments.present,
+                view: arguments.view,
                 settings,
                 data: None,
             }) {

@@ -62,7 +62,7 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
             )
         });
         let export = picture.export(&animator, &story(&timeline), format);
-        if Control::active().iter().any(Control::is_cancelled) {
+        if Control::checkpoint().is_err() {
             let (text, json) = (TIMED_OUT.to_owned(), json!({ "warnings": [TIMED_OUT] }));
             return Ok(Conclusion { status: Status::Incomplete, text, json, report: Report::default() });
         }

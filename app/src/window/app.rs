@@ -80,7 +80,7 @@ impl App {
             data,
             workers: Workers::new(ctx),
             session: None,
-            pictures: Pictures::new(launch.visb, launch.present),
+            pictures: Pictures::new(launch.visb, launch.present, launch.view),
             loading: None,
             reloading: None,
             exporting: None,

@@ -25,6 +25,14 @@ pub use app::App;
 const NAME: &str = "Skep";
 const APP_ID: &str = "skep";
 
+/// A pane in the middle of the window.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum StageView {
+    Picture,
+    Source,
+    Checks,
+}
+
 /// What the window starts with.
 #[derive(Default)]
 pub struct Launch {
@@ -34,6 +42,7 @@ pub struct Launch {
     /// The glue for the picture, if not the one that the model names.
     pub visb: Option<PathBuf>,
     pub present: bool,
+    pub view: Option<StageView>,
     /// They override those of a project.
     pub settings: Settings,
     /// Where unsaved work and the examples are kept, if not in the user's data folder.

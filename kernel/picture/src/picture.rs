@@ -7,6 +7,7 @@ use itertools::Itertools;
 use skep_eval::Model;
 use skep_explore::{Animator, Stage, State};
 use skep_syntax::{Diagnostic, Sources, Span, with_deep_stack};
+use skep_value::Control;
 
 use crate::SharedFiles;
 use crate::click::{self, Click, Pointer, Reaction};
@@ -103,7 +104,7 @@ impl Picture {
         let compiled =
             Arc::new(Compiled { scenery: Scenery::new(self.kind, self.context(&scope, animator, state)), scope });
         // An interrupted job may have failed where the next one will not.
-        if !skep_value::Control::active().iter().any(skep_value::Control::is_cancelled) {
+        if Control::checkpoint().is_ok() {
             *last = Some(compiled.clone());
         }
         compiled

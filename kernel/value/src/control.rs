@@ -71,6 +71,11 @@ impl Control {
         ACTIVE.with_borrow(Vec::clone)
     }
 
+    /// Fails if this thread's work has been told to stop, for whatever reason.
+    pub fn checkpoint() -> Result<()> {
+        ACTIVE.with_borrow(|active| active.iter().try_for_each(Control::check))
+    }
+
     fn check(&self) -> Result<()> {
         if self.is_cancelled() {
             Err(Fault::new(FaultKind::Interrupted, "cancelled"))

@@ -25,12 +25,16 @@ pub use presenting::show as presenting;
 use probe::Probe;
 use supply::Supply;
 
+use super::StageView;
 use super::message::Message;
+use super::panes::Pane;
 
 #[derive(Default)]
 pub struct Pictures {
     /// The glue that the user chose for the open model.
     glue: Option<PathBuf>,
+    /// What to open the model with. Otherwise that is its picture, if it has one of its own.
+    first_pane: Option<Pane>,
     supply: Option<Supply>,
     painter: Painter,
     camera: Camera,
@@ -73,8 +77,13 @@ impl From<PictureMessage> for Message {
 
 impl Pictures {
     /// For the first model that is opened.
-    pub fn new(glue: Option<PathBuf>, present: bool) -> Self {
-        Self { glue, presentation: present.then(Presentation::default), ..Self::default() }
+    pub fn new(glue: Option<PathBuf>, present: bool, view: Option<StageView>) -> Self {
+        let first_pane = view.map(|view| match view {
+            StageView::Picture => Pane::Picture,
+            StageView::Source => Pane::Source,
+            StageView::Checks => Pane::Checks,
+        });
+        Self { glue, first_pane, presentation: present.then(Presentation::default), ..Self::default() }
     }
 
     pub fn is_presenting(&self) -> bool {

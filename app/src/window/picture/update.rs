@@ -45,9 +45,12 @@ impl App {
         if let Some(supply) = &mut pictures.supply
             && let Some(picture) = supply.picture().cloned()
             && std::mem::take(&mut supply.is_first)
-            && (picture.kind() != Kind::Automatic || pictures.glue.is_some())
         {
-            self.saved.layout.bring_forward(Pane::Picture);
+            let has_own =
+                picture.kind() != Kind::Automatic || pictures.glue.is_some() || !picture.problems().is_empty();
+            if let Some(pane) = pictures.first_pane.or(has_own.then_some(Pane::Picture)) {
+                self.saved.layout.bring_forward(pane);
+            }
         }
         pictures.painter.poll();
         pictures.click.take_if(|(probe, _)| probe.view.state() != session.state());

@@ -11,6 +11,7 @@ use itertools::Itertools;
 use resvg::tiny_skia::PixmapRef;
 use skep_explore::{Animator, History, NodeId, Step, Transition};
 use skep_syntax::Diagnostic;
+use skep_value::Control;
 
 use crate::{Picture, Theme, View};
 
@@ -87,9 +88,7 @@ struct Studio<'a> {
 
 impl Studio<'_> {
     fn view(&mut self, moment: &Moment) -> Result<Option<View>, String> {
-        if skep_value::Control::active().iter().any(skep_value::Control::is_cancelled) {
-            return Err("the export was stopped".into());
-        }
+        Control::checkpoint().map_err(|fault| fault.to_string())?;
         let view = self.picture.view(self.animator, &moment.step.target, Theme::Light);
         for problem in view.iter().flat_map(View::problems) {
             if !self.problems.contains(problem) {

@@ -66,8 +66,9 @@ fn subjects<'a>(context: Context<'a>) -> (&'a [Variable], &'a [Formula], &'a [Va
     }
 }
 
+/// In ASCII, for which the monospaced font has every glyph.
 fn show(typed: &Typed, context: Context) -> String {
-    context.scope.model().show(&typed.value, &typed.ty, Notation::Unicode, 400)
+    context.scope.model().show(&typed.value, &typed.ty, Notation::Ascii, 400)
 }
 
 /// Chooses widgets. A `within` is the set that the invariant confines a value to.
