@@ -36,7 +36,7 @@ fn a_typed_path_opens_and_becomes_a_recent_file() {
 fn a_syntax_error_shows_its_line_and_place_until_it_is_corrected() {
     let mut window = Window::machine("MACHINE M\nVARIABLES x\nINVARIANT x : NAT &\nINITIALISATION x := 0\nEND");
     assert!(window.has("M.mch cannot be opened"));
-    assert!(window.has("M.mch, line 4, column 1"));
+    assert!(window.has("M.mch, line 4, column 1") && window.has("Marked line 4"));
     assert!(window.has("INITIALISATION x := 0"));
     window.write("M.mch", COUNTER);
     window.click("Try again");

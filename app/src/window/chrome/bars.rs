@@ -90,7 +90,7 @@ fn model_verdict(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let bounds = deferred.chain(small.map(|(min, max)| format!("{min}..{max}"))).join("  ");
     let face =
         if bounds.is_empty() { Text::plain("Bounds", colors.subdued) } else { Text::code(&bounds, colors.subdued) };
-    let button = ui.button(face.line(ui, ui.available_width() / 4.0)).on_hover_text("Set sizes and integer bounds");
+    let button = ui.button(face.line(ui, ui.available_width() / 3.0)).on_hover_text("Set sizes and integer bounds");
     button.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, "Set sizes and integer bounds"));
     Popup::from_toggle_button_response(&button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(
         |ui| {
@@ -120,10 +120,17 @@ fn model_verdict(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     }
 }
 
+/// Where room is short it shows only its icon. Pills on the left leave room for the model's verdict.
 fn pill(ui: &mut Ui, icon: &str, color: Color32, text: &str) -> Response {
+    const VERDICT_ROOM: f32 = 300.0;
     ui.spacing_mut().button_padding.x = 10.0;
-    let face = Text::default().and(icon, look::icon(), color).and_plain(&format!("  {text}"), color);
-    let response = ui.add(Button::new(face).truncate().fill(colors(ui).tint(color)).corner_radius(sizes().row / 2.0));
+    let short = Text::default().and(icon, look::icon(), color);
+    let long = short.clone().and_plain(&format!("  {text}"), color);
+    let room = ui.available_width() - if ui.layout().prefer_right_to_left() { 0.0 } else { VERDICT_ROOM };
+    let fits = long.line(ui, f32::INFINITY).size().x + 2.0 * sizes().padding <= room;
+    let button = Button::new(if fits { long } else { short }).fill(colors(ui).tint(color));
+    let response = ui.add(button.corner_radius(sizes().row / 2.0));
+    let response = if fits { response } else { response.on_hover_text(text) };
     response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, text));
     response
 }

@@ -76,7 +76,8 @@ impl App {
         {
             self.saved.remember(path);
         }
-        let Opened { workspace, result, warning } = match task.take().unwrap_or_else(|why| Err(plain_report(&why))) {
+        let Opened { mut workspace, result, warning } = match task.take().unwrap_or_else(|why| Err(plain_report(&why)))
+        {
             Ok(opened) => opened,
             Err(report) => return self.failure = Some(Failure { origin, report, workspace: None, notice: None }),
         };
@@ -99,6 +100,9 @@ impl App {
                 None
             }
             Err(report) => {
+                if let Some(span) = report.diagnostics.iter().find(|it| it.is_error()).and_then(|it| it.span) {
+                    workspace.editor.reveal(span, &report.sources, false);
+                }
                 let workspace = Some(workspace).filter(|it| !it.editor.buffers.is_empty());
                 Some(Failure { origin, report, workspace, notice })
             }
