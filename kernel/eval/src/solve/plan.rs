@@ -36,6 +36,11 @@ struct Planner {
     testable: BTreeSet<usize>,
     nearly: BTreeSet<usize>,
     costs: FxHashMap<VariableId, f64>,
+    /// The same, cheapest first. Ties go to the variable declared first, so that solutions come in the order that a
+    /// reader expects. The bits of positive numbers sort as the numbers do.
+    ranking: BTreeSet<(u64, VariableId)>,
+    /// The variables whose cost may have changed.
+    stale: FxHashSet<VariableId>,
     steps: Vec<Step>,
     may_repeat: bool,
     rival: Option<Box<Rival>>,
@@ -100,7 +105,7 @@ impl Planner {
             self.conjuncts.push(Some(Conjunct { formula, missing: missing.len() }));
             self.queue(self.conjuncts.len() - 1);
         }
-        self.costs.clear();
+        self.stale.extend(self.unknowns.keys());
     }
 
     fn queue(&mut self, index: usize) {
@@ -130,14 +135,12 @@ impl Planner {
 
     fn mark_bound(&mut self, id: VariableId) {
         self.bound.extend(self.unknowns.swap_remove(&id));
+        self.stale.insert(id);
         for index in self.uses.remove(&id).unwrap_or_default() {
             if let Some(conjunct) = &mut self.conjuncts[index] {
                 conjunct.missing -= 1;
                 if !self.costs.is_empty() {
-                    conjunct.formula.any(&mut |part| {
-                        part.variable()
-                            .is_some_and(|other| self.costs.remove(&other).is_some() && self.costs.is_empty())
-                    });
+                    self.stale.extend(conjunct.formula.free_variables());
                 }
                 self.queue(index);
             }
@@ -257,18 +260,19 @@ impl Planner {
     }
 
     fn cheapest(&mut self, compiler: &Compiler) -> Option<(Variable, f64)> {
-        for variable in self.unknowns.values() {
-            if !self.costs.contains_key(&variable.id) {
-                let conjuncts: Vec<_> = self.about(variable.id).map(|(_, conjunct)| conjunct).collect();
+        for id in std::mem::take(&mut self.stale) {
+            if let Some(cost) = self.costs.remove(&id) {
+                self.ranking.remove(&(cost.to_bits(), id));
+            }
+            if let Some(variable) = self.unknowns.get(&id) {
+                let conjuncts: Vec<_> = self.about(id).map(|(_, conjunct)| conjunct).collect();
                 let cost = compiler.cost(self.target(variable), &conjuncts);
-                self.costs.insert(variable.id, cost);
+                self.costs.insert(id, cost);
+                self.ranking.insert((cost.to_bits(), id));
             }
         }
-        // Ties go to the variable declared first, so that solutions come in the order that a reader expects.
-        let rank = |variable: &Variable| (self.costs[&variable.id], variable.id);
-        let best =
-            self.unknowns.values().min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal))?;
-        Some((best.clone(), self.costs[&best.id]))
+        let &(cost, id) = self.ranking.first()?;
+        Some((self.unknowns[&id].clone(), f64::from_bits(cost)))
     }
 
     fn choose(&mut self, variable: &Variable, compiler: &mut Compiler) {
