@@ -57,6 +57,7 @@ fn bad_items_are_listed_with_their_lines_and_the_rest_is_drawn() {
 
 #[test]
 fn broken_files_give_an_error_with_a_line() {
+    assert!(Studio::tank(r#"{"items": [{"id": "water", "x": "1"}]}"#).problems()[0].1.contains("no drawing"));
     assert_eq!(Studio::tank("{\n\"items\": [\n}").problems()[0].0, 3);
     assert!(Studio::tank(&"[".repeat(100_000)).problems()[0].1.starts_with("bad JSON"));
     assert!(Studio::tank(r#"{"include": "g.json"}"#).problems()[0].1.contains("includes itself"));

@@ -77,7 +77,15 @@ impl Glue {
         if let Some((path, span)) = drawing.or_else(named) {
             reader.read_drawing(path, span);
         }
-        reader.glue
+        let mut glue = reader.glue;
+        let defined = ["VISB_SVG_UPDATES", "VISB_SVG_EVENTS"].iter().flat_map(|it| glue.family(it));
+        let first =
+            glue.items.iter().chain(&glue.events).map(|it| it.span).chain(defined.map(|it| it.name.span)).next();
+        if first.is_some() && !glue.has_drawing() && glue.report.diagnostics.is_empty() {
+            let warning = Diagnostic::warning(first, "this glue has no drawing to apply to");
+            glue.report.diagnostics.push(warning.hint("name one with `svg` or `VISB_SVG_FILE`"));
+        }
+        glue
     }
 
     pub fn definition(&self, name: &str) -> Option<&Definition> {
