@@ -40,7 +40,7 @@ use crate::{Stage, State};
 const RUN: usize = 128;
 /// A smaller batch is done before a thread would have started.
 const MIN_PARALLEL: usize = 2 * RUN;
-const MAX_RUNS: usize = 64;
+const MAX_RUNS: usize = 128;
 const REPORT_INTERVAL: Duration = Duration::from_millis(50);
 const NO_PARENT: u32 = u32::MAX;
 
@@ -61,8 +61,13 @@ impl Space {
         Self { system, checks: checks.clone(), is_plain, store, parents: Vec::new(), follows_set_up }
     }
 
-    fn workers(&self) -> Vec<Worker> {
-        (0..self.checks.threads.max(1)).map(|_| Worker::new(&self.system)).collect()
+    fn workers(&self) -> Vec<Option<Box<Worker>>> {
+        (0..self.checks.threads.max(1)).map(|_| None).collect()
+    }
+
+    #[inline]
+    fn expand(&self, worker: &mut Option<Box<Worker>>, run: Range<u32>, harvest: &mut Harvest) {
+        worker.get_or_insert_with(|| Box::new(Worker::new(&self.system))).run(self, run, harvest);
     }
 
     #[inline]
@@ -91,7 +96,8 @@ pub struct Search {
 struct Walk {
     space: Space,
     frontier: Frontier,
-    workers: Vec<Worker>,
+    /// Each is made by the thread that first needs it, so that their small buffers share no cache lines.
+    workers: Vec<Option<Box<Worker>>>,
 }
 
 fn limit_reached(limit: &str) -> Fault {
@@ -140,7 +146,7 @@ impl Search {
             match batch.len() {
                 0 => return Err(limit_reached("depth")),
                 1..MIN_PARALLEL => {
-                    runs().zip(&mut harvests).for_each(|(run, into)| walk.workers[0].run(&walk.space, run, into))
+                    runs().zip(&mut harvests).for_each(|(run, into)| walk.space.expand(&mut walk.workers[0], run, into))
                 }
                 _ => run_in_parallel(&walk.space, &mut walk.workers, runs().zip(&mut harvests)),
             }
@@ -288,13 +294,13 @@ fn note(space: &Space, id: u32, position: usize, harvest: &Harvest, outcome: &mu
 
 fn run_in_parallel<'a>(
     space: &Space,
-    workers: &mut [Worker],
+    workers: &mut [Option<Box<Worker>>],
     runs: impl Iterator<Item = (Range<u32>, &'a mut Harvest)> + Send,
 ) {
     let runs = Mutex::new(runs);
-    let work = |worker: &mut Worker| {
+    let work = |worker: &mut Option<Box<Worker>>| {
         while let Some((run, harvest)) = { runs.lock().unwrap_or_else(PoisonError::into_inner).next() } {
-            worker.run(space, run, harvest);
+            space.expand(worker, run, harvest);
         }
     };
     let controls = Control::active();

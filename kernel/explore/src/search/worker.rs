@@ -10,8 +10,9 @@ use super::store::hash;
 use super::system::{Property, System, Transition};
 use super::{Cause, FindingKind, Space};
 
-/// What expanding a run of states gave.
+/// What expanding a run of states gave. Threads fill neighbouring ones, so each has its own cache lines.
 #[derive(Default)]
+#[repr(align(128))]
 pub(super) struct Harvest {
     /// For each state that was finished: how many transitions it has, and where its successors end.
     pub expanded: Vec<(u64, usize)>,
