@@ -28,7 +28,8 @@ fn main() {
     let mut models: Vec<PathBuf> =
         std::env::args().skip(1).filter(|it| !it.starts_with("--")).map(Into::into).collect();
     if models.is_empty() {
-        let examples = ["lift/Lift.mch", "interlocking/Interlocking.mch", "jugs/Jugs.mch"];
+        // These have no drawing, whose glide would count as time to answer.
+        let examples = ["interlocking/Interlocking.mch", "clinic/Clinic.mch"];
         models.extend(examples.map(|example| Path::new("visualisations").join(example)));
     }
     println!("{:<56}{:>6}{:>10}{:>10}{:>10}", "milliseconds", "runs", "median", "95%", "worst");
