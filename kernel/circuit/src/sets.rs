@@ -46,15 +46,12 @@ impl Circuit<'_> {
                         Ok(self.gates.and(conditions))
                     }
                     Form::Relations(from, arrow, to) => self.is_relation(element, &known(from), *arrow, &known(to)),
-                    Form::Sequences { base, onto: true, .. } => {
-                        let bijection = Arrow { functional: true, total: true, injective: true, surjective: true };
-                        self.is_relation(
-                            element,
-                            &known(&Set::interval(&Value::Int(1), &base.card()?)),
-                            bijection,
-                            &known(base),
-                        )
-                    }
+                    Form::Sequences { base, onto: true, .. } => self.is_relation(
+                        element,
+                        &known(&Set::interval(&Value::Int(1), &base.card()?)),
+                        Arrow::BIJECTION,
+                        &known(base),
+                    ),
                     _ => Err(untranslatable()),
                 };
             }

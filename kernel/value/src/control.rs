@@ -137,7 +137,7 @@ pub fn progress() -> u64 {
 #[cold]
 fn check(overdrawn: i64) -> Result<()> {
     UNTIL_CHECK.set(0);
-    ACTIVE.with_borrow(|active| active.iter().try_for_each(Control::check))?;
+    Control::checkpoint()?;
     ALLOWANCE.set(ALLOWANCE.get() + overdrawn - INTERVAL);
     if ALLOWANCE.get() < 0 {
         return Err(Fault::new(FaultKind::Interrupted, "this takes too many steps"));

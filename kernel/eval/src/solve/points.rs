@@ -225,13 +225,12 @@ impl Points {
     }
 
     fn prepare(&self, space: &Set, frame: &mut Frame) -> Result<Option<(Builder<'_>, Table)>> {
-        let bijection = Arrow { functional: true, total: true, injective: true, surjective: true };
         let (keys, arrow, to) = match space.form().filter(|_| space.estimate() > SMALL_SPACE) {
             Some(Form::Relations(from, arrow, to)) if arrow.functional => (from.clone(), *arrow, Some(to)),
             Some(Form::Relations(from, _, to)) => (from.product(to)?, Arrow::default(), None),
             Some(Form::Subsets { base, .. }) => (base.clone(), Arrow::default(), None),
             Some(Form::Sequences { base, onto: true, .. }) => {
-                (Set::interval(&Value::Int(1), &base.card()?), bijection, Some(base))
+                (Set::interval(&Value::Int(1), &base.card()?), Arrow::BIJECTION, Some(base))
             }
             _ => return Ok(None),
         };

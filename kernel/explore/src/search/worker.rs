@@ -55,7 +55,7 @@ impl Harvest {
 /// The steps of one routine from one state.
 #[derive(Clone, Default)]
 struct Effects {
-    /// For each distinct target, the new contents of the written words.
+    /// For each step, the new contents of the written words.
     updates: Vec<u64>,
     transitions: u64,
     gaps: Gaps,

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use skep_eval::Expression;
 use skep_model::{Formula, Type, Variable};
 use skep_syntax::{Notation, Op};
-use skep_value::Value;
+use skep_value::{Arrow, Value};
 
 use super::sketch::{Area, CHAR_WIDTH, Sketch, width_of};
 use super::{Context, Sheet};
@@ -127,20 +127,7 @@ impl Chooser<'_> {
     fn for_relation(&self, (from, to): (&Type, &Type), within: Option<&Formula>) -> Option<Widget> {
         use Op::*;
         let shape = within.and_then(Formula::shape);
-        let is_function = matches!(
-            shape,
-            Some((
-                PartialFunctions
-                    | TotalFunctions
-                    | PartialInjections
-                    | TotalInjections
-                    | PartialSurjections
-                    | TotalSurjections
-                    | PartialBijections
-                    | TotalBijections,
-                _
-            ))
-        );
+        let is_function = shape.and_then(|(op, _)| Arrow::of(op)).is_some_and(|arrow| arrow.functional);
         fn factors(product: Option<&Formula>) -> (Option<&Formula>, Option<&Formula>) {
             product
                 .and_then(Formula::shape)

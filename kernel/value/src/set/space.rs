@@ -17,6 +17,8 @@ pub struct Arrow {
 }
 
 impl Arrow {
+    pub const BIJECTION: Arrow = Arrow { functional: true, total: true, injective: true, surjective: true };
+
     pub fn of(op: Op) -> Option<Arrow> {
         let demands = match op {
             Op::Relations => "",
