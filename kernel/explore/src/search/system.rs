@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use skep_eval::{Action, Condition, Frame, Layout, Model, Routine};
-use skep_model::Formula;
+use skep_model::{Formula, Type, VariableId};
 use skep_value::{Result, Value};
 
 use super::packing::{Bits, INITIALISED, Packing};
@@ -42,6 +42,16 @@ pub(super) struct Property {
     pub condition: Condition,
     pub reads: Bits,
     pub is_memoised: bool,
+}
+
+/// Equal only for formulas that say the same. Text is not enough, since two machines may use one name differently.
+fn meaning(formula: &Formula, model: &Model) -> (String, Vec<VariableId>, Vec<Type>) {
+    let mut types = Vec::new();
+    formula.any(&mut |part| {
+        types.push(part.ty.clone());
+        false
+    });
+    (model.print(formula, Default::default()), formula.free_variables().into_iter().collect(), types)
 }
 
 impl System {
@@ -87,9 +97,7 @@ impl System {
         let invariant = machine.invariant.iter().filter(|_| checks.invariant);
         let assertions = machine.assertions.iter().filter(|_| checks.assertions);
         let properties = itertools::chain!(
-            invariant
-                .unique_by(|it| model.print(it, Default::default()) + &format!("{:?}", it.free_variables()))
-                .map(|it| property(FindingKind::Invariant, it)),
+            invariant.unique_by(|it| meaning(it, model)).map(|it| property(FindingKind::Invariant, it)),
             assertions.map(|it| property(FindingKind::Assertion, it)),
             checks.goal.iter().map(|it| property(FindingKind::Goal, it)),
         );
