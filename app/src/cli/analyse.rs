@@ -1,7 +1,6 @@
 //! `skep analyse`
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
@@ -9,12 +8,10 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::analysis::{Access, Analysis, Answer, Breach, Enabling, Proof, Relation, Table, Unit};
-use skep_kernel::{
-    Control, Diagnostic, Disk, Fault, Formula, Model, Notation, Report, Settings, State, graph, load, write_atomically,
-};
+use skep_kernel::{Fault, Formula, Model, Notation, Report, Settings, State, graph};
 
-use super::check::seconds;
-use super::output::{Conclusion, Status, headline, located};
+use super::limit::Limit;
+use super::output::{Conclusion, Status, headline, located, write};
 
 const ASCII: Notation = Notation::Ascii;
 const VALUE_CHARS: usize = 200;
@@ -32,9 +29,6 @@ pub(super) struct Options {
     /// Which matrix to write
     #[arg(long, value_enum, default_value = "enabling", requires = "output")]
     matrix: Matrix,
-    /// Stop after this long, loading included
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time_limit: Option<Duration>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -57,27 +51,18 @@ struct Findings {
     relations: Vec<(usize, usize, Relation)>,
 }
 
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
-    Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
-        let model = load(&options.model, &Disk, settings)?;
-        let mut report = Report { sources: model.sources().clone(), diagnostics: model.warnings().to_vec() };
-        let bar = ProgressBar::new_spinner();
-        let result = Findings::new(&model, options.unroll, &bar).and_then(|mut findings| {
-            let written = options.output.as_ref().map(|path| findings.write(path, options)).transpose()?;
-            report.diagnostics.extend(written.flatten());
-            Ok(findings)
-        });
-        bar.finish_and_clear();
-        let (status, text, json) = match result {
-            Ok(findings) => (Status::Ok, findings.text(), findings.json()),
-            Err(fault) => {
-                let text = headline(AnsiColor::Yellow, &format!("Incomplete: {fault}"));
-                (Status::Incomplete, text, json!({ "stopped": fault.message() }))
-            }
-        };
-        let status = if report.diagnostics.iter().any(Diagnostic::is_error) { Status::Error } else { status };
-        Ok(Conclusion { status, text, json, report })
-    })
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
+    let (model, bar) = (limit.load(&options.model, settings)?, ProgressBar::new_spinner());
+    let analysed = limit.all_or_nothing(|| {
+        let mut findings = Findings::new(&model, options.unroll, &bar)?;
+        let csv = options.output.as_ref().map(|_| findings.csv(options)).transpose()?;
+        Ok((findings.text(), findings.json(), csv))
+    });
+    bar.finish_and_clear();
+    let (text, json, csv) = analysed.unwrap_or_else(|reason: Fault| limit.give_up(&reason));
+    let mut report = Report { sources: model.sources().clone(), diagnostics: model.warnings().to_vec() };
+    report.diagnostics.extend(options.output.as_ref().zip(csv).and_then(|(path, csv)| write(path, &csv).err()));
+    Ok(Conclusion { status: Status::Ok, text, json, report })
 }
 
 impl Findings {
@@ -104,15 +89,13 @@ impl Findings {
         })
     }
 
-    fn write(&mut self, path: &std::path::Path, options: &Options) -> Result<Option<Diagnostic>, Fault> {
+    fn csv(&mut self, options: &Options) -> Result<Vec<u8>, Fault> {
         let table = match options.matrix {
             Matrix::ReadWrite => Table::ReadWrite,
             Matrix::Enabling => Table::Enabling,
             Matrix::Independence => Table::Independence,
         };
-        let rows = self.analysis.table(table, options.unroll, ASCII)?;
-        let failure = write_atomically(path, &graph::csv(rows)).err();
-        Ok(failure.map(|error| Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))))
+        self.analysis.table(table, options.unroll, ASCII).map(graph::csv)
     }
 
     fn model(&self) -> &Model {

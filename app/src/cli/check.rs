@@ -11,11 +11,12 @@ use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::analysis::symbolic;
 use skep_kernel::{
-    Animator, CheckPlan, Checks, Control, Disk, Fault, Model, Outcome, Progress, Query, Report, Search, SearchOrder,
-    Settings, Sources, Timeline, Type, Verdict, load, temporal,
+    Animator, CheckPlan, Checks, Control, Fault, Model, Outcome, Progress, Query, Report, Search, SearchOrder,
+    Settings, Sources, Timeline, Type, Verdict, temporal,
 };
 
 use super::explanation::Explained;
+use super::limit::Limit;
 use super::output::{Conclusion, Status, headline, placed};
 use super::replay::save_trace;
 use super::temporal::Formulas;
@@ -47,9 +48,6 @@ pub(super) struct Options {
     /// How many threads search [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<u8>>,
-    /// Stop after this long, loading included
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time_limit: Option<Duration>,
     /// Stop once more states than this are found
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
@@ -111,16 +109,10 @@ impl Options {
     }
 }
 
-pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("give a number of seconds")
-}
-
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
     let started = Instant::now();
-    let limit = options.time_limit.unwrap_or(Duration::MAX);
-    let searching = Control::new().with_time_limit(limit);
-    Control::new().with_time_limit(limit.saturating_add(EXPLAINING_TIME)).run(|| {
-        let model = searching.run(|| load(&options.model, &Disk, settings))?;
+    Control::new().with_time_limit(limit.time.saturating_add(EXPLAINING_TIME)).run(|| {
+        let model = limit.load(&options.model, settings)?;
         let (mut checks, mut sources) = (options.plan().checks(&model, options.seed)?, model.sources().clone());
         if let Some(text) = &options.goal {
             let (goal, _, with_goal) =
@@ -131,10 +123,10 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
         if options.formulas.are_given() {
             let asked =
                 temporal::Options { max_states: checks.max_states, threads: checks.threads, ..Default::default() };
-            return searching.run(|| options.formulas.run(&model, &asked, options.save_trace.as_deref()));
+            return limit.run(|| options.formulas.run(&model, &asked, options.save_trace.as_deref()));
         }
         let bar = ProgressBar::new_spinner();
-        let (outcome, method) = searching.run(|| match options.symbolic {
+        let (outcome, method) = limit.run(|| match options.symbolic {
             true => check_symbolically(&model, &mut checks, &bar),
             false => search(&model, &options.plan(), &mut checks, &bar, started),
         });

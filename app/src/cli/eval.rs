@@ -1,15 +1,15 @@
 //! `skep eval`
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::{
-    Animator, Control, Diagnostic, Disk, FindingKind, Machine, Model, Notation, Report, Settings, Stage, Step, load,
+    Animator, Diagnostic, Disk, FindingKind, Machine, Model, Notation, Report, Settings, Stage, Step, load,
 };
 
+use super::limit::Limit;
 use super::output::{Conclusion, Status, placed};
 
 #[derive(Args)]
@@ -17,15 +17,12 @@ pub(super) struct Options {
     /// Evaluate in this machine's first initial state
     #[arg(long)]
     model: Option<PathBuf>,
-    /// Give up after this long
-    #[arg(long, value_name = "SECONDS", value_parser = super::check::seconds)]
-    time_limit: Option<Duration>,
     /// An expression or a predicate. Put `--` before one that starts with a minus
     formula: String,
 }
 
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
-    Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
+    limit.all_or_nothing(|| {
         let model = match &options.model {
             Some(path) => load(path, &Disk, settings)?,
             None => Model::new(Machine::empty("formula"), Report::default(), settings)?,

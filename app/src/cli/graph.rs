@@ -13,11 +13,11 @@ use skep_kernel::graph::{
 };
 use skep_kernel::picture::{Picture, Theme};
 use skep_kernel::{
-    Animator, Checks, Control, Diagnostic, Disk, Fault, Model, Notation, Report, Settings, StateSpace, counted, load,
-    write_atomically,
+    Animator, Bulky, Checks, Diagnostic, Disk, Fault, Model, Notation, Report, Settings, StateSpace, counted,
 };
 
-use super::output::{Conclusion, Status, placed};
+use super::limit::Limit;
+use super::output::{Conclusion, Status, error, placed, write};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -53,9 +53,6 @@ pub(super) struct Options {
     /// Explore no more than about this many states
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
-    /// Stop exploring after this long, and show what was found
-    #[arg(long, value_name = "SECONDS", value_parser = super::check::seconds)]
-    time_limit: Option<Duration>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -75,59 +72,62 @@ enum Listing {
     Variables,
 }
 
-fn error(message: impl ToString) -> Report {
-    Diagnostic::error(None, message.to_string()).into()
+/// What is printed, and what is written to the output file.
+struct Shown {
+    text: String,
+    json: Json,
+    bytes: Vec<u8>,
 }
 
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
     let format =
         options.output.as_deref().filter(|_| options.table.is_none()).map(Format::of).transpose().map_err(error)?;
-    let limited = Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX));
-    let model = limited.run(|| load(&options.model, &Disk, settings))?;
+    let model = limit.load(&options.model, settings)?;
+    let (Shown { text, json, bytes }, status) = match options.show {
+        Some(subject) => {
+            (limit.all_or_nothing(|| present(options, format, structure(&model, subject)?, None))?, Status::Ok)
+        }
+        None => explore(options, format, &model, limit)?,
+    };
+    options.output.iter().try_for_each(|path| write(path, &bytes))?;
     let report = Report { sources: model.sources().clone(), diagnostics: model.warnings().to_vec() };
-    if let Some(subject) = options.show {
-        let diagram = limited.run(|| structure(&model, subject))?;
-        let (text, json) = present(options, format, diagram, None)?;
-        return Ok(Conclusion { status: Status::Ok, text, json, report });
-    }
-    let lens = lens(options, &model)?;
+    Ok(Conclusion { status, text, json, report })
+}
+
+fn explore(options: &Options, format: Option<Format>, model: &Model, limit: &Limit) -> Result<(Shown, Status), Report> {
+    let lens = lens(options, model, limit)?;
     let is_whole = matches!(lens.grouping, Grouping::States(_)) && options.table.is_none();
     let most = options.max_states.unwrap_or(usize::MAX).min(if is_whole { MOST_NODES } else { usize::MAX });
-    let checks = Checks { max_states: Some(most.saturating_add(1)), ..Checks::of(&model) };
-    let mut space = match limited.run(|| StateSpace::new(&model, &checks, &lens.formulas())) {
-        Ok(space) => space,
-        Err(fault) => {
-            let (text, json) =
-                (format!("No graph: {fault} in the set-up"), json!({ "nodes": [], "edges": [], "exhausted": false }));
-            return Ok(Conclusion { status: Status::Incomplete, text, json, report });
-        }
-    };
-    let stop = limited.run(|| space.explore(most)).err();
-    let (mut text, mut json) = Control::new().run(|| match options.table {
-        Some(listing) => tabulate(options, &table(&space, listing).map_err(error)?),
+    let checks = Checks { max_states: Some(most.saturating_add(1)), ..Checks::of(model) };
+    let space = limit.all_or_nothing(|| StateSpace::new(model, &checks, &lens.formulas()));
+    let mut space = Bulky::from(space.unwrap_or_else(|reason| limit.give_up(&reason)));
+    // The other half is for showing what was found.
+    let stop = limit.until(limit.time / 2).run(|| space.explore(most)).err();
+    let mut shown = limit.all_or_nothing(|| match options.table {
+        Some(listing) => Ok(tabulate(options, &table(&space, listing).map_err(error)?)),
         None => draw(options, format, &space, &lens),
     })?;
-    let (counts, cuts) =
-        (space.outcome().progress, space.outcome().cuts.iter().map(|it| placed(it, model.sources())).collect_vec());
-    text += &format!("\n{}, {}", counted(counts.states, "state"), counted(counts.transitions, "transition"));
-    if !space.is_complete() {
-        let reason = stop.map_or("the limit on states was reached".to_owned(), |it| it.to_string());
-        text +=
-            &format!("\nIncomplete: {reason}, with {} unexplored", counted(counts.states - counts.expanded, "state"));
-    }
+    let (Shown { text, json, .. }, counts) = (&mut shown, space.outcome().progress);
+    let cuts = space.outcome().cuts.iter().map(|it| placed(it, model.sources())).collect_vec();
+    let stopped =
+        (!space.is_complete()).then(|| stop.as_ref().map_or("the limit on states was reached", Fault::message));
+    *text += &format!("\n{}, {}", counted(counts.states, "state"), counted(counts.transitions, "transition"));
+    let unexplored = counted(counts.states - counts.expanded, "state");
+    text.extend(stopped.map(|reason| format!("\nIncomplete: {reason}, with {unexplored} unexplored")));
     text.extend(cuts.iter().map(|cut| format!("\nCut: {cut}")));
     let status = if space.is_complete() && cuts.is_empty() { Status::Ok } else { Status::Incomplete };
     let more = [
         ("states", json!(counts.states)),
         ("transitions", json!(counts.transitions)),
         ("exhausted", json!(space.is_complete())),
+        ("stopped", json!(stopped)),
         ("cuts", json!(cuts)),
     ];
     more.into_iter().for_each(|(key, value)| json[key] = value);
-    Ok(Conclusion { status, text, json, report })
+    Ok((shown, status))
 }
 
-fn lens(options: &Options, model: &Model) -> Result<Lens, Report> {
+fn lens(options: &Options, model: &Model, limit: &Limit) -> Result<Lens, Report> {
     let machine = model.machine();
     if let Some(unknown) =
         options.operations.iter().find(|name| machine.operations.iter().all(|it| *it.name != ***name))
@@ -138,7 +138,7 @@ fn lens(options: &Options, model: &Model) -> Result<Lens, Report> {
     Ok(Lens {
         grouping: match &options.project[..] {
             _ if options.signature => Grouping::Signature,
-            [] if options.max_states.is_some() || options.time_limit.is_some() => Grouping::States(MOST_NODES),
+            [] if options.max_states.is_some() || limit.time < Duration::MAX => Grouping::States(MOST_NODES),
             [] => Grouping::States(usize::MAX),
             texts => Grouping::Values(texts.iter().map(|text| Term::read(model, text)).try_collect()?),
         },
@@ -160,7 +160,7 @@ fn structure(model: &Model, subject: Subject) -> Result<Diagram, Report> {
     }
 }
 
-fn draw(options: &Options, format: Option<Format>, space: &StateSpace, lens: &Lens) -> Result<(String, Json), Report> {
+fn draw(options: &Options, format: Option<Format>, space: &StateSpace, lens: &Lens) -> Result<Shown, Report> {
     let quotient = Quotient::new(space, lens).map_err(|refusal| match refusal {
         Refusal::TooLarge => {
             let suggested = graph::suggest(space).unwrap_or_default().into_iter().take(3);
@@ -188,7 +188,7 @@ fn present(
     format: Option<Format>,
     diagram: Diagram,
     quotient: Option<&Quotient>,
-) -> Result<(String, Json), Report> {
+) -> Result<Shown, Report> {
     let flat = |text: &str| text.replace('\n', ", ");
     let nodes = diagram.node_weights().enumerate().map(|(index, node)| {
         let class = quotient.map(|it| &it.classes[index]);
@@ -213,20 +213,15 @@ fn present(
     });
     let ((node_lines, nodes), (edge_lines, edges)): ((Vec<_>, Vec<_>), (Vec<_>, Vec<_>)) =
         (nodes.unzip(), edges.unzip());
-    let text = match options.output.as_ref().zip(format) {
-        Some((_, format)) => {
-            let bytes = Control::new()
-                .run(|| Drawing::new(diagram).map_err(|it| it.to_string())?.export(format, &Highlights::default()));
-            format!(
-                "{}, with {} and {}",
-                write(options, &bytes.map_err(error)?)?,
-                counted(nodes.len(), "node"),
-                counted(edges.len(), "edge")
-            )
+    let (text, bytes) = match options.output.as_ref().zip(format) {
+        Some((path, format)) => {
+            let bytes = Drawing::new(diagram).map_err(error)?.export(format, &Highlights::default()).map_err(error)?;
+            let (nodes, edges) = (counted(nodes.len(), "node"), counted(edges.len(), "edge"));
+            (format!("Wrote {}, with {nodes} and {edges}", path.display()), bytes)
         }
-        None => [node_lines, edge_lines].concat().join("\n"),
+        None => ([node_lines, edge_lines].concat().join("\n"), Vec::new()),
     };
-    Ok((text, json!({ "nodes": nodes, "edges": edges })))
+    Ok(Shown { text, json: json!({ "nodes": nodes, "edges": edges }), bytes })
 }
 
 fn table(space: &StateSpace, listing: Listing) -> Result<Table, Fault> {
@@ -237,7 +232,7 @@ fn table(space: &StateSpace, listing: Listing) -> Result<Table, Fault> {
     })
 }
 
-fn tabulate(options: &Options, table: &Table) -> Result<(String, Json), Report> {
+fn tabulate(options: &Options, table: &Table) -> Shown {
     let rows = table.rows.iter().map(|row| row.cells.iter().map(|cell| &*cell.text).collect_vec()).collect_vec();
     let all = || std::iter::once(&table.columns).chain(&rows);
     let widths =
@@ -245,12 +240,7 @@ fn tabulate(options: &Options, table: &Table) -> Result<(String, Json), Report> 
     let line = |row: &Vec<&str>| {
         row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).join("  ").trim_end().to_owned()
     };
-    let text = if options.output.is_some() { write(options, &table.csv())? } else { all().map(line).join("\n") };
-    Ok((text, json!({ "columns": table.columns, "rows": rows })))
-}
-
-fn write(options: &Options, bytes: &[u8]) -> Result<String, Report> {
-    let path = options.output.clone().unwrap_or_default();
-    write_atomically(&path, bytes).map_err(|it| error(format!("cannot write {}: {it}", path.display())))?;
-    Ok(format!("Wrote {}", path.display()))
+    let text =
+        options.output.as_ref().map_or_else(|| all().map(line).join("\n"), |it| format!("Wrote {}", it.display()));
+    Shown { text, json: json!({ "columns": table.columns, "rows": rows }), bytes: table.csv() }
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use clap::Command;
 use clap_complete::Shell;
 use serde_json::json;
-use skep_kernel::{Diagnostic, Report};
+use skep_kernel::Report;
 
-use super::output::{Conclusion, Status};
+use super::output::{Conclusion, Status, written};
 
 pub(super) fn completions(mut program: Command, shell: Shell) -> Conclusion {
     let mut script = Vec::new();
@@ -17,8 +17,7 @@ pub(super) fn completions(mut program: Command, shell: Shell) -> Conclusion {
 }
 
 pub(super) fn pages(program: Command, folder: &Path) -> Result<Conclusion, Report> {
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(program, folder));
-    written.map_err(|error| Diagnostic::error(None, format!("cannot write to {}: {error}", folder.display())))?;
+    written(folder, std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(program, folder)))?;
     let text = format!("Wrote the manual pages to {}", folder.display());
     Ok(Conclusion { status: Status::Ok, text, json: json!({}), report: Report::default() })
 }

@@ -5,6 +5,7 @@ mod check;
 mod eval;
 mod explanation;
 mod graph;
+mod limit;
 mod manual;
 mod output;
 mod refines;
@@ -18,10 +19,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use skep_kernel::{Diagnostic, Report, Settings};
+use serde_json::json;
+use skep_kernel::Settings;
 
 use crate::window::{Launch, StageView};
-use output::Conclusion;
+use limit::Limited;
+use output::{Conclusion, error};
 
 /// An animator and model checker for the B method. With no subcommand, it opens the window.
 #[derive(Parser)]
@@ -66,27 +69,27 @@ struct Preferences {
 #[derive(Subcommand)]
 enum Command {
     /// List what operations read, write and enable, which are independent, and what induction proves
-    Analyse(analyse::Options),
+    Analyse(Limited<analyse::Options>),
     /// Search the state space for invariant violations, deadlocks, false assertions and the goal
-    Check(check::Options),
+    Check(Limited<check::Options>),
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Write the manual pages into a folder
     Manual { folder: PathBuf },
     /// Evaluate an expression, or solve a predicate
-    Eval(eval::Options),
+    Eval(Limited<eval::Options>),
     /// Draw the state space or a projection of it, or list its statistics and coverage
-    Graph(graph::Options),
+    Graph(Limited<graph::Options>),
     /// Check that a machine refines another, in traces, failures or divergences
-    Refines(refines::Options),
+    Refines(Limited<refines::Options>),
     /// Draw a state as SVG or PNG, or a trace as an animated GIF or a web page
-    Render(render::Options),
+    Render(Limited<render::Options>),
     /// Replay a .prob2trace file, and test its states and postconditions
-    Replay(replay::Options),
+    Replay(Limited<replay::Options>),
     /// Run the validation obligations of a project, and write a report
-    Validate(validate::Options),
+    Validate(Limited<validate::Options>),
     /// Make many timed, random runs of a SimB file, and estimate or test a probability
-    Simulate(Box<simulate::Options>),
+    Simulate(Box<Limited<simulate::Options>>),
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -97,42 +100,39 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 pub fn run() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            let message = error.to_string();
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let message = usage.to_string();
             let summary = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            return Conclusion::from(Report::from(Diagnostic::error(None, summary))).print(true);
+            return Conclusion::from(error(summary)).print(true).into();
         }
-        Err(error) => error.exit(),
+        Err(usage) => usage.exit(),
     };
-    let Preferences { prob_defaults, assignments } = arguments.preferences;
+    let Arguments { model, trace, visb, simb, present, view, preferences, json: is_json, command } = arguments;
+    let Preferences { prob_defaults, assignments } = preferences;
     let settings = Settings { prob_defaults, preferences: assignments.into_iter().collect(), ..Settings::default() };
-    let conclusion = match arguments.command {
-        Some(Command::Analyse(options)) => analyse::run(&options, &settings),
-        Some(Command::Check(options)) => check::run(&options, &settings),
-        Some(Command::Graph(options)) => graph::run(&options, &settings),
-        Some(Command::Refines(options)) => refines::run(&options, &settings),
+    let searched = json!({ "states": 0, "transitions": 0, "exhausted": false, "cuts": [], "findings": [] });
+    let conclusion = match command {
+        Some(Command::Analyse(it)) => it.run(analyse::run, &settings, is_json, json!({})),
+        Some(Command::Check(it)) => it.run(check::run, &settings, is_json, searched),
+        Some(Command::Eval(it)) => it.run(eval::run, &settings, is_json, json!({ "cuts": [] })),
+        Some(Command::Graph(it)) => {
+            it.run(graph::run, &settings, is_json, json!({ "nodes": [], "edges": [], "exhausted": false }))
+        }
+        Some(Command::Refines(it)) => it.run(refines::run, &settings, is_json, searched),
+        Some(Command::Render(it)) => {
+            it.run(render::run, &settings, is_json, json!({ "warnings": ["nothing was written"] }))
+        }
+        Some(Command::Replay(it)) => it.run(replay::run, &settings, is_json, json!({ "replayed": 0 })),
+        Some(Command::Simulate(it)) => {
+            it.run(simulate::run, &settings, is_json, json!({ "runs": 0, "probability": null }))
+        }
+        Some(Command::Validate(it)) => it.run(validate::run, &settings, is_json, json!({ "obligations": [] })),
         Some(Command::Completions { shell }) => Ok(manual::completions(Arguments::command(), shell)),
         Some(Command::Manual { folder }) => manual::pages(Arguments::command(), &folder),
-        Some(Command::Render(options)) => render::run(&options, &settings),
-        Some(Command::Eval(options)) => eval::run(&options, &settings),
-        Some(Command::Replay(options)) => replay::run(&options, &settings),
-        Some(Command::Simulate(options)) => simulate::run(&options, &settings),
-        Some(Command::Validate(options)) => validate::run(&options, &settings),
-        None => {
-            match crate::window::run(Launch {
-                model: arguments.model,
-                trace: arguments.trace,
-                visb: arguments.visb,
-                simb: arguments.simb,
-                present: arguments.present,
-                view: arguments.view,
-                settings,
-                data: None,
-            }) {
-                Ok(()) => return ExitCode::SUCCESS,
-                Err(message) => Err(Diagnostic::error(None, message).into()),
-            }
-        }
+        None => match crate::window::run(Launch { model, trace, visb, simb, present, view, settings, data: None }) {
+            Ok(()) => return ExitCode::SUCCESS,
+            Err(message) => Err(error(message)),
+        },
     };
-    conclusion.unwrap_or_else(Conclusion::from).print(arguments.json)
+    conclusion.unwrap_or_else(Conclusion::from).print(is_json).into()
 }

@@ -1,11 +1,11 @@
 //! What a subcommand concludes, as text for people and as JSON for programs.
 
-use std::io::Write;
-use std::process::ExitCode;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::{Value as Json, json};
-use skep_kernel::{Diagnostic, Fault, Report, Sources, Span, Verdict};
+use skep_kernel::{Diagnostic, Fault, Report, Sources, Span, Verdict, write_atomically};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Status {
@@ -60,8 +60,10 @@ impl From<Report> for Conclusion {
 }
 
 impl Conclusion {
-    pub fn print(mut self, as_json: bool) -> ExitCode {
-        let (result, exit_status) = self.status.name_and_exit_status();
+    /// Gives the exit status. An error among the diagnostics outweighs any verdict.
+    pub fn print(mut self, as_json: bool) -> u8 {
+        let status = if self.report.diagnostics.iter().any(Diagnostic::is_error) { Status::Error } else { self.status };
+        let (result, exit_status) = status.name_and_exit_status();
         self.report.diagnostics.sort_by_key(|diagnostic| !diagnostic.is_error());
         if as_json {
             let Report { sources, diagnostics } = &self.report;
@@ -72,14 +74,30 @@ impl Conclusion {
             let diagnostics = json!({ "diagnostics": diagnostics.iter().map(describe).collect::<Json>() });
             self.text = merged(merged(json!({ "result": result }), self.json), diagnostics).to_string();
         } else if !self.report.diagnostics.is_empty() {
-            anstream::eprintln!("{}", self.report.render(true));
+            _ = writeln!(anstream::stderr(), "{}", self.report.render(true));
         }
-        // A reader that has gone, as `head` does, is no error.
-        if !self.text.is_empty() {
-            let _ = writeln!(anstream::stdout(), "{}", self.text);
+        let printed = if self.text.is_empty() { Ok(()) } else { writeln!(anstream::stdout(), "{}", self.text) };
+        match printed {
+            // A reader that has gone, as `head` does, is no error.
+            Err(why) if why.kind() != ErrorKind::BrokenPipe => {
+                Self::from(error(format!("cannot write to standard output: {why}"))).print(false)
+            }
+            _ => exit_status,
         }
-        ExitCode::from(exit_status)
     }
+}
+
+pub(super) fn error(message: impl ToString) -> Report {
+    Diagnostic::error(None, message.to_string()).into()
+}
+
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    written(path, write_atomically(path, bytes))
+}
+
+/// Names the file in an error.
+pub(super) fn written<T>(path: &Path, result: std::io::Result<T>) -> Result<T, Diagnostic> {
+    result.map_err(|why| Diagnostic::error(None, format!("cannot write {}: {why}", path.display())))
 }
 
 fn merged(mut object: Json, more: Json) -> Json {
@@ -110,12 +128,20 @@ pub(super) fn headline(colour: AnsiColor, text: &str) -> String {
     format!("{style}{text}{style:#}")
 }
 
+pub(super) fn colour(verdict: Verdict) -> AnsiColor {
+    match verdict {
+        Verdict::Holds => AnsiColor::Green,
+        Verdict::Violated => AnsiColor::Red,
+        Verdict::Incomplete => AnsiColor::Yellow,
+    }
+}
+
 /// A sentence behind the verdict's word, in its colour.
 pub(super) fn verdict_line(verdict: Verdict, sentence: &str) -> String {
-    let (colour, word) = match verdict {
-        Verdict::Holds => (AnsiColor::Green, "OK"),
-        Verdict::Violated => (AnsiColor::Red, "Violation"),
-        Verdict::Incomplete => (AnsiColor::Yellow, "Incomplete"),
+    let word = match verdict {
+        Verdict::Holds => "OK",
+        Verdict::Violated => "Violation",
+        Verdict::Incomplete => "Incomplete",
     };
-    headline(colour, &format!("{word}: {sentence}"))
+    headline(colour(verdict), &format!("{word}: {sentence}"))
 }

@@ -1,20 +1,19 @@
 //! `skep refines`
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use clap::{Args, ValueEnum};
 use indicatif::ProgressBar;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::temporal::{Comparison, Echo, Fit, Question, Refinement, Semantics, Witness};
-use skep_kernel::{
-    Animator, Control, Diagnostic, Disk, Model, Notation, Report, Settings, State, Timeline, Verdict, load,
-};
+use skep_kernel::{Animator, Diagnostic, Model, Notation, Report, Settings, State, Timeline, Verdict};
 
-use super::check::{counts, limits_and_cuts, seconds, sizes_json};
+use super::check::{counts, limits_and_cuts, sizes_json};
 use super::explanation::{plain, state_lines};
-use super::output::{Conclusion, Status, located, placed, verdict_line};
+use super::limit::Limit;
+use super::output::{Conclusion, located, placed, verdict_line};
 use super::replay::save_trace;
 use super::temporal::run_lines;
 
@@ -34,9 +33,6 @@ pub(super) struct Options {
     /// Do not check the gluing invariant
     #[arg(long)]
     no_gluing: bool,
-    /// Stop after this long, loading included
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time_limit: Option<Duration>,
     /// Stop once more states than this are found
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
@@ -55,32 +51,27 @@ enum Compared {
     Divergences,
 }
 
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
     let (started, bar) = (Instant::now(), ProgressBar::new_spinner());
     let semantics = Semantics::ALL[options.semantics as usize];
     let question = Question { semantics, gluing: !options.no_gluing, max_states: options.max_states };
-    let (refinement, comparison) =
-        Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
-            let concrete = load(&options.concrete, &Disk, settings)?;
-            let unnamed =
-                Diagnostic::error(None, format!("`{}` does not say what it refines", concrete.machine().name));
-            let path = options.abstraction.clone().or_else(|| Refinement::abstraction_path(&concrete));
-            let path = path.ok_or(unnamed.hint("give the abstraction's file after it"))?;
-            let refinement = Refinement::new(&concrete, &load(&path, &Disk, settings)?)?;
-            let comparison = refinement.check(question, |progress| bar.set_message(counts(progress, started)));
-            Ok::<_, Report>((refinement, comparison))
-        })?;
+    let (refinement, comparison) = limit.run(|| {
+        let concrete = limit.load(&options.concrete, settings)?;
+        let unnamed = Diagnostic::error(None, format!("`{}` does not say what it refines", concrete.machine().name));
+        let path = options.abstraction.clone().or_else(|| Refinement::abstraction_path(&concrete));
+        let path = path.ok_or(unnamed.hint("give the abstraction's file after it"))?;
+        let refinement = Refinement::new(&concrete, &limit.load(&path, settings)?)?;
+        let comparison = refinement.check(question, |progress| bar.set_message(counts(progress, started)));
+        Ok::<_, Report>((refinement, comparison))
+    })?;
     bar.finish_and_clear();
     let (model, mut text) = (refinement.concrete(), text(&refinement, question, &comparison, started));
-    let (mut status, mut diagnostics) = (comparison.verdict().into(), model.warnings().to_vec());
+    let (status, mut diagnostics) = (comparison.verdict().into(), model.warnings().to_vec());
     if let (Some(path), Some(witness)) = (&options.save_trace, &comparison.witness) {
         let timeline = Timeline::of(witness.trace.clone());
         match save_trace(path, &Animator::new(model), &timeline, &plain(&witness.message), &[]) {
             Ok(note) => text += &note,
-            Err(error) => {
-                diagnostics.push(error);
-                status = Status::Error;
-            }
+            Err(error) => diagnostics.push(error),
         }
     }
     let json = json!({

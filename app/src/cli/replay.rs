@@ -1,19 +1,19 @@
 //! `skep replay`
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 use clap::builder::styling::AnsiColor;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::{
-    Animator, Control, Diagnostic, Disk, Expression, Notation, Outline, Problem, Report, Settings, Subject, Timeline,
-    Trace, export, load,
+    Animator, Diagnostic, Disk, Expression, Notation, Outline, Problem, Report, Settings, Subject, Timeline, Trace,
+    export, load,
 };
 
 use super::explanation::{plain, tree_json, tree_lines};
-use super::output::{Conclusion, Status, headline};
+use super::limit::Limit;
+use super::output::{Conclusion, Status, headline, written};
 
 /// Text lists this many problems.
 const LISTED_PROBLEMS: usize = 20;
@@ -30,14 +30,12 @@ pub(super) struct Options {
     /// Add a column for this formula to the table
     #[arg(long, value_name = "FORMULA", requires = "save_trace", allow_hyphen_values = true)]
     watch: Vec<String>,
-    /// Give up after this long
-    #[arg(long, value_name = "SECONDS", value_parser = super::check::seconds)]
-    time_limit: Option<Duration>,
 }
 
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
-    Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
-        let (model, trace) = (load(&options.model, &Disk, settings)?, Trace::load(&options.trace)?);
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
+    limit.run(|| {
+        let (model, trace) =
+            (limit.load(&options.model, settings)?, limit.all_or_nothing(|| Trace::load(&options.trace))?);
         let (animator, steps, outline) = (Animator::new(&model), trace.steps.len(), Outline::linear("", trace.steps));
         let timeline = Timeline::replay(&animator, &outline, Notation::Ascii);
         let problems = timeline.problems(&animator);
@@ -106,8 +104,6 @@ pub(super) fn save_trace(
     description: &str,
     watches: &[(&str, &Expression)],
 ) -> Result<String, Diagnostic> {
-    match export(path, animator, &timeline.snapshot(), description, watches) {
-        Ok(()) => Ok(format!("\n  saved {}", path.display())),
-        Err(error) => Err(Diagnostic::error(None, format!("cannot write {}: {error}", path.display()))),
-    }
+    written(path, export(path, animator, &timeline.snapshot(), description, watches))?;
+    Ok(format!("\n  saved {}", path.display()))
 }

@@ -14,7 +14,7 @@ use skep_kernel::{Animator, Diagnostic, Model, Notation, Report, Timeline, Verdi
 
 use super::check::{counts, limits_and_cuts, sizes_json};
 use super::explanation::{numbered, plain};
-use super::output::{Conclusion, Status, placed, verdict_line};
+use super::output::{Conclusion, placed, verdict_line};
 use super::replay::save_trace;
 
 #[derive(Args)]
@@ -111,8 +111,7 @@ impl Formulas {
             "formulas": judged.iter().map(|(asked, it)| asked.json(it)).collect::<Json>(),
             "sizes": sizes_json(model),
         });
-        let has_error = diagnostics.iter().any(Diagnostic::is_error);
-        let status = if has_error { Status::Error } else { worst.unwrap_or(Verdict::Holds).into() };
+        let status = worst.unwrap_or(Verdict::Holds).into();
         Ok(Conclusion { status, text, json, report: Report { sources: model.sources().clone(), diagnostics } })
     }
 }

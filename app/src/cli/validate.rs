@@ -9,9 +9,10 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::validation::{self, Catalogue, Results, Run, Runner, Status, report};
-use skep_kernel::{Control, Diagnostic, Project, Report, Settings, write_atomically};
+use skep_kernel::{Diagnostic, Project, Report, Settings, write_atomically};
 
 use super::explanation::plain;
+use super::limit::{Limit, seconds};
 use super::output::{self, Conclusion, headline};
 
 #[derive(Args)]
@@ -33,34 +34,31 @@ pub(super) struct Options {
     /// Write the project, such as an imported one, to a new .skep file
     #[arg(long, value_name = "FILE")]
     save_project: Option<PathBuf>,
-    /// Give up on all that is left after this long
-    #[arg(long, value_name = "SECONDS", value_parser = super::check::seconds)]
-    time_limit: Option<Duration>,
     /// Give up on each task after this long, unless it has a limit of its own
-    #[arg(long, value_name = "SECONDS", value_parser = super::check::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     task_time_limit: Option<Duration>,
 }
 
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
     let path = &options.project;
     let (mut project, _) = if Project::is_prob_project(path) { Project::import(path) } else { Project::load(path) }?;
     override_settings(&mut project, settings);
     let mut lines = Vec::new();
     if let Some(path) = &options.save_project {
-        let saved = if path.exists() { Err(std::io::Error::other("it exists")) } else { project.clone().save(path) };
-        lines.push(written(path, saved)?);
+        let result = if path.exists() { Err(std::io::Error::other("it exists")) } else { project.clone().save(path) };
+        lines.push(saved(path, result)?);
     }
     if !options.only.is_empty() {
         narrow(&mut project.validation, &options.only)?;
     }
-    let results = if options.list { Results::default() } else { judge(&project, options) };
+    let results = if options.list { Results::default() } else { judge(&project, options, limit) };
     let (catalogue, runs) = (&project.validation, results.runs(&project.validation));
     if let Some(folder) = &options.save_traces {
-        lines.push(written(folder, runs.iter().try_for_each(|run| run.save_traces(folder).map(drop)))?);
+        lines.push(saved(folder, runs.iter().try_for_each(|run| run.save_traces(folder).map(drop)))?);
     }
     if let Some(output) = &options.output {
         let page = report(&path.file_stem().unwrap_or_default().to_string_lossy(), &project, &results);
-        lines.push(written(output, write_atomically(output, page.as_bytes()))?);
+        lines.push(saved(output, write_atomically(output, page.as_bytes()))?);
     }
     let overall = if options.list { Status::Passed } else { results.overall(catalogue) };
     let verdict = (!options.list).then(|| verdict(catalogue, &results, overall));
@@ -118,12 +116,12 @@ fn narrow(catalogue: &mut Catalogue, ids: &[String]) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn judge(project: &Project, options: &Options) -> Results {
+fn judge(project: &Project, options: &Options, limit: &Limit) -> Results {
     let (agenda, mut runner) = (project.validation.agenda(), Runner::new(project));
     runner.time_limit = options.task_time_limit.unwrap_or(Duration::MAX);
     let bar = ProgressBar::new_spinner();
     bar.enable_steady_tick(Duration::from_millis(100));
-    let results = Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).run(|| {
+    let results = limit.run(|| {
         runner.judge_all(&agenda, &mut |done, task| {
             bar.set_message(format!("{done} of {} done: {}", agenda.len(), task.id))
         })
@@ -132,9 +130,8 @@ fn judge(project: &Project, options: &Options) -> Results {
     results
 }
 
-fn written<T>(path: &Path, result: std::io::Result<T>) -> Result<String, Diagnostic> {
-    let failure = |error| Diagnostic::error(None, format!("cannot write {}: {error}", path.display()));
-    result.map(|_| format!("  saved {}", path.display())).map_err(failure)
+fn saved<T>(path: &Path, result: std::io::Result<T>) -> Result<String, Diagnostic> {
+    output::written(path, result).map(|_| format!("  saved {}", path.display()))
 }
 
 fn conclusion(status: Status) -> output::Status {

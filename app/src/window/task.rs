@@ -4,13 +4,16 @@
 //! arrive.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use egui::mutex::Mutex;
-use skep_kernel::{Control, DEEP_STACK};
+use skep_kernel::{Control, DEEP_STACK, Report};
+
+use super::update::plain_report;
+use crate::panics::caught;
 
 /// How long a job may hold up the queue before it is left alone with its thread.
 const PATIENCE: Duration = Duration::from_millis(15);
@@ -18,7 +21,7 @@ const PATIENCE: Duration = Duration::from_millis(15);
 /// How long an old view may stand in for one that is being computed.
 pub const GRACE: Duration = Duration::from_millis(120);
 
-type Job = Box<dyn FnOnce() + Send>;
+type Work = Box<dyn FnOnce() + Send>;
 
 pub enum Progress<'a, T> {
     Working,
@@ -30,6 +33,13 @@ pub enum Progress<'a, T> {
 pub struct Task<T> {
     result: Arc<OnceLock<Result<T, String>>>,
     control: Control,
+    search: Option<Arc<Search>>,
+}
+
+/// What a search shares with its owner while it runs.
+struct Search {
+    states: AtomicUsize,
+    end: Control,
 }
 
 impl<T> Task<T> {
@@ -61,6 +71,27 @@ impl<T> Task<T> {
     pub fn is_working(&self) -> bool {
         matches!(self.progress(), Progress::Working)
     }
+
+    /// How many states a search has found so far.
+    pub fn states(&self) -> usize {
+        self.search.as_ref().map_or(0, |search| search.states.load(Ordering::Relaxed))
+    }
+
+    /// Ends a search. Unlike one that is dropped, it still says how far it got.
+    pub fn end(&self) {
+        self.search.iter().for_each(|search| search.end.cancel());
+    }
+}
+
+impl<T: Clone> Task<Result<T, Report>> {
+    /// `None` while it runs.
+    pub fn outcome(&self) -> Option<Result<T, Report>> {
+        match self.progress() {
+            Progress::Working => None,
+            Progress::Done(result) => Some(result.clone()),
+            Progress::Failed(reason) => Some(Err(plain_report(reason))),
+        }
+    }
 }
 
 impl<T> Drop for Task<T> {
@@ -78,7 +109,7 @@ struct Unfinished {
 /// Runs tasks in order on one thread, and on more when one of them takes long.
 #[derive(Clone)]
 pub struct Workers {
-    queue: Sender<Job>,
+    queue: Sender<Work>,
     unfinished: Arc<Mutex<Unfinished>>,
     ctx: egui::Context,
 }
@@ -95,20 +126,42 @@ impl Workers {
     }
 
     pub fn spawn<T: Send + Sync + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        self.attempt(|| Ok(work()))
+    }
+
+    /// For work that can fail. Its error is for the user.
+    pub fn attempt<T: Send + Sync + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, String> + Send + 'static,
+    ) -> Task<T> {
         self.start(self.unfinished.clone(), work)
     }
 
     /// For work that shows its own progress. It does not count as being busy, and [`Self::stop_all`] spares it.
     pub fn spawn_aside<T: Send + Sync + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        self.start(Arc::default(), work)
+        self.start(Arc::default(), || Ok(work()))
+    }
+
+    /// Runs aside, for a limited time. The work is given a function that takes its count of states.
+    pub fn spawn_search<T: Send + Sync + 'static>(
+        &self,
+        limit: Duration,
+        work: impl FnOnce(&dyn Fn(usize)) -> T + Send + 'static,
+    ) -> Task<T> {
+        let search = Arc::new(Search { states: 0.into(), end: Control::new().with_time_limit(limit) });
+        let own = search.clone();
+        let mut task =
+            self.spawn_aside(move || own.end.run(|| work(&|states| own.states.store(states, Ordering::Relaxed))));
+        task.search = Some(search);
+        task
     }
 
     fn start<T: Send + Sync + 'static>(
         &self,
         unfinished: Arc<Mutex<Unfinished>>,
-        work: impl FnOnce() -> T + Send + 'static,
+        work: impl FnOnce() -> Result<T, String> + Send + 'static,
     ) -> Task<T> {
-        let task = Task { result: Arc::default(), control: Control::new().with_memory_guard() };
+        let task = Task { result: Arc::default(), control: Control::new().with_memory_guard(), search: None };
         let (result, control) = (task.result.clone(), task.control.clone());
         let ctx = self.ctx.clone();
         let ticket = {
@@ -120,10 +173,10 @@ impl Workers {
         };
         let job = move || {
             if !control.is_cancelled() {
-                let outcome = catch_unwind(AssertUnwindSafe(|| control.run(work)));
+                let outcome = caught(|| control.run(work)).flatten();
                 // What interrupted work returns is no answer.
                 if !control.is_cancelled() {
-                    result.get_or_init(|| outcome.map_err(|panic| describe(&*panic)));
+                    result.get_or_init(|| outcome);
                 }
             }
             drop(result);
@@ -145,7 +198,7 @@ impl Workers {
     }
 }
 
-fn dispatch(jobs: Receiver<Job>) {
+fn dispatch(jobs: Receiver<Work>) {
     let mut idle = None;
     for job in jobs {
         let (inbox, finished) = idle.take().unwrap_or_else(start_worker);
@@ -155,8 +208,8 @@ fn dispatch(jobs: Receiver<Job>) {
     }
 }
 
-fn start_worker() -> (Sender<Job>, Receiver<()>) {
-    let ((inbox, jobs), (finish, finished)) = (channel::<Job>(), channel());
+fn start_worker() -> (Sender<Work>, Receiver<()>) {
+    let ((inbox, jobs), (finish, finished)) = (channel::<Work>(), channel());
     let work = move || {
         jobs.into_iter().try_for_each(|job| {
             job();
@@ -167,9 +220,88 @@ fn start_worker() -> (Sender<Job>, Receiver<()>) {
     (inbox, finished)
 }
 
-fn describe(panic: &(dyn std::any::Any + Send)) -> String {
-    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-    format!("Internal error: {}", text.unwrap_or("no message"))
+/// A result that is kept up with what it depends on. It changes only when it is polled, so a frame sees one result.
+///
+/// A new `Ask` cancels the work in hand. A new `Stamp` waits for it, so that a steady stream of them still shows.
+pub struct Job<T, Ask = (), Stamp = ()> {
+    started: Option<(Ask, Stamp)>,
+    task: Option<Task<T>>,
+    result: Option<Result<T, String>>,
+    is_answered: bool,
+}
+
+impl<T, Ask, Stamp> Default for Job<T, Ask, Stamp> {
+    fn default() -> Self {
+        Self { started: None, task: None, result: None, is_answered: false }
+    }
+}
+
+impl<T> From<Task<T>> for Job<T> {
+    fn from(task: Task<T>) -> Self {
+        Self { started: Some(((), ())), task: Some(task), ..Self::default() }
+    }
+}
+
+impl<T, Ask: PartialEq, Stamp: PartialEq> Job<T, Ask, Stamp> {
+    /// It may still be that of an earlier question.
+    pub fn result(&self) -> Option<&T> {
+        self.result.as_ref()?.as_ref().ok()
+    }
+
+    /// The result, if it is for this very question.
+    pub fn answer(&self, ask: &Ask) -> Option<&T> {
+        self.result().filter(|_| self.is_answered && self.started.as_ref().is_some_and(|it| it.0 == *ask))
+    }
+
+    pub fn stamp(&self) -> Option<&Stamp> {
+        self.started.as_ref().map(|started| &started.1)
+    }
+
+    pub fn result_mut(&mut self) -> Option<&mut T> {
+        self.result.as_mut()?.as_mut().ok()
+    }
+
+    /// Why the work gave no result.
+    pub fn failure(&self) -> Option<&str> {
+        self.result.as_ref()?.as_ref().err().map(String::as_str)
+    }
+
+    pub fn is_started(&self) -> bool {
+        self.started.is_some()
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.task.is_some()
+    }
+
+    /// Returns whether a result has just arrived.
+    pub fn poll(&mut self) -> bool {
+        let Some(task) = self.task.take_if(|task| !task.is_working()) else { return false };
+        (self.result, self.is_answered) = (Some(task.take()), true);
+        true
+    }
+
+    pub fn want(&mut self, ask: Ask, stamp: Stamp, start: impl FnOnce(&Ask) -> Task<T>) {
+        let is_new = self.started.as_ref().is_none_or(|started| started.0 != ask);
+        if is_new || self.task.is_none() && self.stamp() != Some(&stamp) {
+            self.is_answered &= !is_new;
+            (self.task, self.started) = (Some(start(&ask)), Some((ask, stamp)));
+        }
+    }
+
+    /// Drops the work that nobody looks at any more.
+    pub fn rest(&mut self) {
+        if self.task.take().is_some() {
+            self.started = None;
+        }
+    }
+
+    /// Forgets a failure, so that the work starts again when it is next wanted.
+    pub fn retry(&mut self) {
+        if self.failure().is_some() {
+            *self = Self::default();
+        }
+    }
 }
 
 /// Something that is made of tasks.

@@ -1,6 +1,7 @@
 //! Walks through a machine's states: one step at a time for a user, or all of them in a search.
 
 mod animator;
+mod bulky;
 mod history;
 mod search;
 mod state;
@@ -8,6 +9,7 @@ mod steer;
 mod why;
 
 pub use animator::{Animator, Filter, Steps};
+pub use bulky::Bulky;
 pub use history::{History, NodeId, RailRow, Rails, Transition};
 pub use search::{
     Checks, Edge, Finding, FindingKind, Marks, Order, Outcome, Probe, Progress, Reduction, Search, Selection, StateId,

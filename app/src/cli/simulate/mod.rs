@@ -3,18 +3,15 @@
 mod options;
 
 use std::path::Path;
-use std::time::Duration;
 
-use clap::builder::styling::AnsiColor;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::simulate::{Histogram, Results, Simulation, TimedRun, seconds};
-use skep_kernel::{
-    Animator, Control, Diagnostic, Disk, Notation, Report, Settings, Timeline, Verdict, load, write_atomically,
-};
+use skep_kernel::{Animator, Diagnostic, Disk, Notation, Report, Settings, Timeline};
 
-use super::output::{Conclusion, Status, headline, placed};
+use super::limit::Limit;
+use super::output::{Conclusion, colour, headline, placed, write};
 use super::replay::save_trace;
 pub(super) use options::Options;
 
@@ -23,11 +20,10 @@ const BAR_LENGTH: u64 = 40;
 const FAILED_IN_TEXT: usize = 10;
 const FAILED_IN_JSON: usize = 1000;
 
-pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, Report> {
-    let control = Control::new().with_time_limit(options.time_limit.unwrap_or(Duration::MAX)).with_memory_guard();
-    let model = control.run(|| load(&options.model, &Disk, settings))?;
+pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
+    let model = limit.load(&options.model, settings)?;
     let path = options.simulation.clone().or_else(|| Simulation::find(&model, &options.model, &Disk));
-    let simulation = Simulation::load(&model, &path.unwrap_or_default(), &Disk)?;
+    let simulation = limit.all_or_nothing(|| Simulation::load(&model, &path.unwrap_or_default(), &Disk))?;
     let experiment = options.experiment(&simulation);
 
     let style = ProgressStyle::with_template("{bar:30} {human_pos} of {human_len} runs  {msg}");
@@ -37,8 +33,7 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
         bar.set_position(results.runs);
         bar.set_message(results.estimate_text().unwrap_or_default());
     };
-    let results =
-        control.run(|| simulation.run(&experiment, options.threads.map_or(0, |it| it.get().into()), progress));
+    let results = limit.run(|| simulation.run(&experiment, options.threads.map_or(0, |it| it.get().into()), progress));
     bar.finish_and_clear();
     let results = results?;
 
@@ -60,12 +55,7 @@ pub(super) fn run(options: &Options, settings: &Settings) -> Result<Conclusion, 
         (Some(_), None) => text += "\n  no trace was saved, as no run failed; name one with --show-run",
         (None, _) => {}
     }
-    let status = match results.verdict() {
-        _ if diagnostics.iter().any(Diagnostic::is_error) => Status::Error,
-        Verdict::Holds => Status::Ok,
-        Verdict::Violated => Status::Violation,
-        Verdict::Incomplete => Status::Incomplete,
-    };
+    let status = results.verdict().into();
     Ok(Conclusion { status, text, json, report: Report { sources: simulation.sources().clone(), diagnostics } })
 }
 
@@ -74,9 +64,7 @@ fn save(path: &Path, simulation: &Simulation, run: TimedRun, number: u64) -> Res
     if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
         return save_trace(path, &Animator::new(model), &Timeline::of(run.steps), &format!("Run {number}"), &[]);
     }
-    write_atomically(path, run.to_json(model).as_bytes())
-        .map(|()| format!("\n  saved run {number} to {}", path.display()))
-        .map_err(|error| Diagnostic::error(None, format!("cannot write {}: {error}", path.display())))
+    write(path, run.to_json(model).as_bytes()).map(|()| format!("\n  saved run {number} to {}", path.display()))
 }
 
 fn json(simulation: &Simulation, results: &Results) -> Json {
@@ -108,11 +96,6 @@ fn json(simulation: &Simulation, results: &Results) -> Json {
 }
 
 fn text(simulation: &Simulation, results: &Results) -> String {
-    let colour = match results.verdict() {
-        Verdict::Holds => AnsiColor::Green,
-        Verdict::Violated => AnsiColor::Red,
-        Verdict::Incomplete => AnsiColor::Yellow,
-    };
     let mut lines = [vec![results.experiment.to_string()], results.details()].concat();
     lines.extend(
         results.problems.iter().map(|it| format!("run {}: {}", it.run, placed(&it.fault, simulation.sources()))),
@@ -124,7 +107,7 @@ fn text(simulation: &Simulation, results: &Results) -> String {
     let tables = [histogram(&results.histogram()), operations(results)];
     lines.extend(tables.into_iter().filter(|it| it.len() > 1).flat_map(|table| [vec![String::new()], table].concat()));
     let lines = lines.iter().map(|line| format!("  {line}").trim_end().to_owned());
-    [headline(colour, &results.summary())].into_iter().chain(lines).join("\n")
+    [headline(colour(results.verdict()), &results.summary())].into_iter().chain(lines).join("\n")
 }
 
 fn histogram(histogram: &Histogram) -> Vec<String> {

@@ -2,7 +2,6 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 use skep_kernel::simulate::{Aggregate, Bound, Claim, End, Experiment, Measure, Simulation, Start};
@@ -25,9 +24,6 @@ pub struct Options {
     /// How many threads make runs [default: one for each core]
     #[arg(long, value_name = "N")]
     pub(super) threads: Option<NonZero<u8>>,
-    /// Stop after this long
-    #[arg(long, value_name = "SECONDS", value_parser = crate::cli::check::seconds)]
-    pub(super) time_limit: Option<Duration>,
     /// Count how often each operation is enabled [default: if nothing is measured]
     #[arg(long)]
     statistics: bool,

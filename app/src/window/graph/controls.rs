@@ -14,7 +14,7 @@ use crate::window::command::Command;
 use crate::window::look::{self, colors, icons, sizes};
 use crate::window::message::Outbox;
 use crate::window::session::Session;
-use crate::window::widgets::{List, Row, Text, command_button, counted, entry, field, icon_button, toolbar};
+use crate::window::widgets::{List, Row, Text, command_button, counted, entry, failure, field, icon_button, toolbar};
 
 pub const SEARCH: &str = "Graph search";
 pub const EXPRESSION: &str = "Projection";
@@ -186,6 +186,9 @@ fn projection(ui: &mut Ui, graphs: &Graphs, machine: &Machine, out: &mut Outbox)
 
 pub fn suggestions(ui: &mut Ui, graphs: &Graphs, machine: &Machine, out: &mut Outbox) {
     ui.spacing_mut().item_spacing.y = 0.0;
+    if let Some(reason) = graphs.suggestions.failure() {
+        return failure(ui, reason, out);
+    }
     let Some(all) = graphs.suggestions.result() else {
         ui.weak("Looking for small projections…");
         return;

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use skep_kernel::graph::{Use, coverage};
-use skep_kernel::{Checks, Fault, OperationId, Progress, State, StateSpace};
+use skep_kernel::{Bulky, Checks, Fault, OperationId, Progress, State, StateSpace};
 
 use crate::window::session::Engine;
 use crate::window::task::Task;
@@ -30,7 +30,7 @@ impl Extent {
 
 /// For tasks only: the window's thread must never wait for it.
 #[derive(Clone, Default)]
-pub struct SharedSpace(Arc<OnceLock<RwLock<StateSpace>>>);
+pub struct SharedSpace(Arc<OnceLock<Bulky<RwLock<StateSpace>>>>);
 
 impl SharedSpace {
     /// Only after an extent has been reported.
@@ -41,7 +41,7 @@ impl SharedSpace {
     fn explore(&self, engine: &Engine, start: State, limit: usize) -> Result<Slice, Fault> {
         if self.0.get().is_none() {
             let checks = Checks { start, max_states: Some(MOST_CONSTANTS), ..Checks::of(engine.model()) };
-            _ = self.0.set(RwLock::new(StateSpace::new(engine.model(), &checks, &[])?));
+            _ = self.0.set(RwLock::new(StateSpace::new(engine.model(), &checks, &[])?).into());
         }
         let (lock, began, mut stride) = (self.0.wait(), Instant::now(), 64);
         loop {
@@ -84,9 +84,7 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn starting_at(start: State) -> Self {
-        let mut explorer = Self::default();
-        explorer.start = start;
-        explorer
+        Self { start, ..Self::default() }
     }
 
     pub fn extent(&self) -> Option<Extent> {
@@ -122,16 +120,6 @@ impl Explorer {
         if self.is_exploring() && self.task.is_none() {
             let (space, start) = (self.space.clone(), self.start.clone());
             self.task = Some(engine.spawn(move |engine| space.explore(engine, start, limit)));
-        }
-    }
-}
-
-impl Drop for Explorer {
-    /// Freeing millions of states takes longer than a frame.
-    fn drop(&mut self) {
-        if self.last.is_some() {
-            let space = std::mem::take(&mut self.space);
-            std::thread::spawn(move || drop(space));
         }
     }
 }

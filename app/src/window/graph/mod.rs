@@ -2,7 +2,6 @@
 
 mod controls;
 mod explorer;
-mod job;
 mod keeping;
 mod pane;
 mod scene;
@@ -20,7 +19,6 @@ use skep_kernel::{NodeId, Notation, OperationId, StateId};
 
 pub use controls::{EXPRESSION as GRAPH_EXPRESSION, SEARCH as GRAPH_SEARCH};
 use explorer::{Explorer, Extent};
-use job::Job;
 pub use pane::show as pane;
 use scene::{Failure, Journey, Scene};
 pub use tables::show as tables;
@@ -30,7 +28,7 @@ use whereabouts::Whereabouts;
 
 use super::message::Message;
 use super::session::Loaded;
-use super::task::Task;
+use super::task::{Job, Task};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum View {
@@ -102,19 +100,19 @@ pub struct Graphs {
     /// Which of the parts found is in view.
     found: usize,
     explorer: Explorer,
-    scene: Job<Order, Stamp, Result<Arc<Scene>, Failure>>,
+    scene: Job<Result<Arc<Scene>, Failure>, Order, Stamp>,
     /// The last scene of the neighbourhood, which goes on growing from there.
     near: Option<Arc<Scene>>,
     pages: usize,
     /// Counts the scenes, so that what is known of one is not taken for another.
     epoch: usize,
-    whereabouts: Job<(usize, String), (NodeId, Option<NodeId>), Whereabouts>,
-    details: Job<(usize, Part), (), Details>,
-    suggestions: Job<(), Extent, Vec<Suggestion>>,
+    whereabouts: Job<Whereabouts, (usize, String), (NodeId, Option<NodeId>)>,
+    details: Job<Details, (usize, Part)>,
+    suggestions: Job<Vec<Suggestion>, (), Extent>,
     listing: Listing,
     sorting: Option<Sorting>,
-    table: Job<TableOrder, Extent, Result<Table, String>>,
-    journey: Option<Task<Result<Journey, String>>>,
+    table: Job<Table, TableOrder, Extent>,
+    journey: Option<Task<Journey>>,
 }
 
 /// What one frame has drawn.
@@ -169,7 +167,7 @@ impl Graphs {
     }
 
     pub fn has_table(&self) -> bool {
-        self.table.result().is_some_and(Result::is_ok)
+        self.table.result().is_some()
     }
 
     /// Known once the whole space has been explored.
@@ -177,14 +175,21 @@ impl Graphs {
         self.explorer.never_enabled()
     }
 
+    pub fn retry(&mut self) {
+        self.scene.retry();
+        self.whereabouts.retry();
+        self.suggestions.retry();
+        self.table.retry();
+    }
+
     pub fn is_current(&self) -> bool {
         let jobs = [
-            self.scene.is_idle(),
-            self.whereabouts.is_idle(),
-            self.details.is_idle(),
-            self.suggestions.is_idle(),
-            self.table.is_idle(),
+            self.scene.is_working(),
+            self.whereabouts.is_working(),
+            self.details.is_working(),
+            self.suggestions.is_working(),
+            self.table.is_working(),
         ];
-        !jobs.contains(&false) && self.journey.is_none() && !self.explorer.is_exploring()
+        !jobs.contains(&true) && self.journey.is_none() && !self.explorer.is_exploring()
     }
 }

@@ -10,7 +10,7 @@ use crate::window::App;
 use crate::window::look::{colors, icons, sizes};
 use crate::window::message::Outbox;
 use crate::window::session::Session;
-use crate::window::widgets::{Row, Text, counted, diagnostic, diagram, grouped, placeholder};
+use crate::window::widgets::{Row, Text, counted, diagnostic, diagram, failure, grouped, placeholder};
 
 pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let (graphs, choice) = (&app.graphs, &app.graphs.choice);
@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
                 report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
             });
         }
-        (.., Some(reason)) => placeholder(ui, reason),
+        (.., Some(reason)) => failure(ui, reason, out),
         _ => {}
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Align, Align2, Layout, Rect, Sense, Ui, WidgetInfo, WidgetType, vec2};
 use itertools::Itertools;
 use skep_kernel::graph::{self, Coverage, Spread, Statistics, Table, Tone};
-use skep_kernel::{Notation, StateSpace};
+use skep_kernel::{Fault, Notation, StateSpace};
 
 use super::pane::{extent_row, footer};
 use super::{GraphMessage, Graphs};
@@ -13,7 +13,7 @@ use crate::window::App;
 use crate::window::command::Command;
 use crate::window::look::{self, colors, icons, sizes};
 use crate::window::message::Outbox;
-use crate::window::widgets::{List, Row, Text, command_button, grouped, placeholder, toolbar, widest_that_fits};
+use crate::window::widgets::{List, Row, Text, command_button, failure, grouped, toolbar, widest_that_fits};
 
 /// The widths of the columns are taken from this many rows.
 const MEASURED_ROWS: usize = 200;
@@ -41,16 +41,20 @@ impl Listing {
         space: &StateSpace,
         sorting: Option<Sorting>,
         notation: Notation,
-    ) -> Result<Table, String> {
+    ) -> Result<Table, Fault> {
         let model = space.model();
         let mut table = match self {
             Self::Statistics => Statistics::of(space).table(),
             Self::Coverage => Coverage::table(model, &graph::coverage(space)),
-            Self::Variables => Spread::table(space, &graph::spreads(space).map_err(|it| it.to_string())?, notation),
+            Self::Variables => Spread::table(space, &graph::spreads(space)?, notation),
             Self::Values(name) => {
-                let variable =
-                    model.machine().variables.iter().find(|it| it.name == *name).ok_or("There is no such variable")?;
-                Spread::of(space, variable).map_err(|it| it.to_string())?.value_table(model, notation)
+                let variable = model
+                    .machine()
+                    .variables
+                    .iter()
+                    .find(|it| it.name == *name)
+                    .ok_or(Fault::undefined("There is no such variable"))?;
+                Spread::of(space, variable)?.value_table(model, notation)
             }
         };
         sorting.into_iter().for_each(|it| table.sort(it.column, it.descending));
@@ -82,9 +86,9 @@ pub fn show(ui: &mut Ui, app: &App, out: &mut Outbox) {
     });
     footer(ui, "table footer", vec![extent_row(ui, graphs)], out);
     match (graphs.table.result(), graphs.table.failure()) {
-        (Some(Ok(table)), _) => rows(ui, graphs, table, out),
-        (Some(Err(reason)), _) => placeholder(ui, reason),
-        (None, reason) => placeholder(ui, reason.unwrap_or_default()),
+        (Some(table), _) => rows(ui, graphs, table, out),
+        (_, Some(reason)) => failure(ui, reason, out),
+        _ => {}
     }
 }
 

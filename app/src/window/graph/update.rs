@@ -6,13 +6,14 @@ use std::sync::Arc;
 use egui::Context;
 use skep_kernel::graph::{Format, MOST_NODES, Part, suggest};
 use skep_kernel::picture::{Picture, Theme};
-use skep_kernel::{NodeId, Stage, State, Step, write_atomically};
+use skep_kernel::{NodeId, Stage, State, Step};
 
 use super::explorer::{Explorer, FIRST_LIMIT};
 use super::scene::{Failure, Journey, Material, Scene};
 use super::whereabouts::Walk;
 use super::{Details, GraphMessage, Graphs, Order, Shown, Sorting, Stamp, View, Whereabouts};
 use crate::window::App;
+use crate::window::look::picture_theme;
 use crate::window::message::Message;
 use crate::window::panes::Pane;
 use crate::window::session::{Loaded, Notice, Session};
@@ -118,7 +119,7 @@ impl App {
                 .or(now.current.filter(|_| is_followed).map(Part::Node));
             wanted.into_iter().for_each(|part| steer_diagram(ctx, graphs.diagram_id(), Steering::Reveal(part)));
         }
-        match graphs.journey.take_if(|task| !task.is_working()).map(|task| task.take().flatten()) {
+        match graphs.journey.take_if(|task| !task.is_working()).map(Task::take) {
             Some(Ok(journey)) => session.go_along(journey),
             Some(Err(reason)) => session.notice = Some(Notice::warning(reason)),
             None => {}
@@ -134,7 +135,7 @@ impl App {
             Some(extent) => {
                 graphs.table.want((graphs.listing.clone(), graphs.sorting, engine.notation), extent, |ask| {
                     let ((listing, sorting, notation), space) = (ask.clone(), space.clone());
-                    engine.spawn(move |_| space.read(|space| listing.table(space, sorting, notation)))
+                    engine.attempt(move |_| space.read(|space| listing.table(space, sorting, notation)))
                 })
             }
             None => graphs.table.rest(),
@@ -145,13 +146,13 @@ impl App {
         let is_settled = !graphs.explorer.is_exploring() || graphs.suggestions.result().is_none();
         match extent.filter(|_| shown.graph && (graphs.choice.view == View::Projection || is_too_large)) {
             Some(extent) if is_settled => {
-                graphs.suggestions.want((), extent, |()| engine.spawn(move |_| space.read(suggest).unwrap_or_default()))
+                graphs.suggestions.want((), extent, |()| engine.attempt(move |_| space.read(suggest)))
             }
             Some(_) => {}
             None => graphs.suggestions.rest(),
         }
         if shown.graph {
-            let theme = if ctx.theme() == egui::Theme::Dark { Theme::Dark } else { Theme::Light };
+            let theme = picture_theme(ctx);
             graphs.build(
                 session,
                 self.pictures.picture().filter(|_| graphs.choice.shows_pictures).map(|it| (it.clone(), theme)),
@@ -190,8 +191,7 @@ impl App {
                     graphs.pages += 1
                 }
                 (view, _, Some(scene)) if view.shows_states() => {
-                    graphs.journey =
-                        Some(session.engine.spawn(move |_| scene.journey(part).map_err(|it| it.to_string())));
+                    graphs.journey = Some(session.engine.attempt(move |_| scene.journey(part)));
                 }
                 _ => {}
             },
@@ -220,9 +220,7 @@ impl App {
             }
             GraphMessage::Visit(id) => {
                 let space = graphs.explorer.space.clone();
-                graphs.journey = Some(
-                    session.engine.spawn(move |_| space.read(|it| Journey::to(it, id)).map_err(|it| it.to_string())),
-                );
+                graphs.journey = Some(session.engine.attempt(move |_| space.read(|it| Journey::to(it, id))));
             }
             GraphMessage::RevealOperation(name) => {
                 revealed = machine.operations.iter().find(|it| it.name == name).map(|it| it.span)
@@ -241,15 +239,9 @@ impl App {
         let (graphs, Some(session)) = (&self.graphs, &self.session) else { return };
         let highlights = graphs.whereabouts.result().map(|it| it.highlights.clone()).unwrap_or_default();
         let (scene, table) = (graphs.scene().cloned(), graphs.table.result().filter(|_| format.is_none()).cloned());
-        self.exporting = Some(session.engine.spawn(move |_| {
-            let bytes = match (scene.zip(format), table) {
-                (Some((scene, format)), _) => scene.drawing.export(format, &highlights),
-                (None, table) => table.unwrap_or(Err("there is nothing to export".into())).map(|table| table.csv()),
-            };
-            match bytes.and_then(|bytes| write_atomically(&path, &bytes).map_err(|it| it.to_string())) {
-                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
-                Err(error) => Notice::warning(format!("Cannot write {}: {error}", path.display())),
-            }
+        self.exporting = Some(session.engine.export(path, move |_| match scene.zip(format) {
+            Some((scene, format)) => scene.drawing.export(format, &highlights),
+            None => table.map(|table| table.csv()).ok_or("there is nothing to export".into()),
         }));
     }
 }

@@ -3,12 +3,18 @@
 mod fonts;
 mod theme;
 
+use skep_kernel::picture::Theme;
+
 pub use egui_phosphor::regular as icons;
 pub use fonts::{bold, code, icon, plain};
 pub use theme::{Colors, colors, sizes};
 
 pub fn app_icon() -> egui::IconData {
     eframe::icon_data::from_png_bytes(include_bytes!("../../../../assets/icon.png")).expect("the icon is a PNG")
+}
+
+pub fn picture_theme(ctx: &egui::Context) -> Theme {
+    if ctx.theme() == egui::Theme::Dark { Theme::Dark } else { Theme::Light }
 }
 
 pub fn install(ctx: &egui::Context) {

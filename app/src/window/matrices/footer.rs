@@ -9,7 +9,8 @@ use super::study::Study;
 use super::{Matrices, MatrixMessage};
 use crate::window::look::{colors, icons, sizes};
 use crate::window::message::{Message, Outbox};
-use crate::window::widgets::{Row, Text, placeholder};
+use crate::window::task::Job;
+use crate::window::widgets::{Row, Text, failure, placeholder};
 
 /// Lists only the marks that the matrix has.
 pub fn legend(ui: &mut Ui, study: &Study, table: Table) {
@@ -41,14 +42,22 @@ pub fn legend(ui: &mut Ui, study: &Study, table: Table) {
     });
 }
 
+/// Stands in for a result that is not there.
+pub fn awaited<T>(ui: &mut Ui, job: &Job<T>, doing: &str, out: &mut Outbox) {
+    match job.failure() {
+        Some(reason) => failure(ui, reason, out),
+        None => placeholder(ui, doing),
+    }
+}
+
 pub fn sentence(ui: &mut Ui, text: &str, color: egui::Color32) {
     let margin = egui::Margin::symmetric(sizes().gap as i8, 3);
     Frame::new().inner_margin(margin).show(ui, |ui| ui.add(Label::new(Text::message(text, color)).wrap()));
 }
 
 pub fn detail(ui: &mut Ui, matrices: &Matrices, study: &Study, out: &mut Outbox) {
-    let Some(detail) = study.detail.done() else {
-        return placeholder(ui, study.detail.failure().unwrap_or("Asking the solver…"));
+    let Some(detail) = study.detail.result() else {
+        return awaited(ui, &study.detail, "Asking the solver…", out);
     };
     let colors = colors(ui);
     ui.spacing_mut().item_spacing.y = 0.0;
@@ -64,7 +73,7 @@ pub fn detail(ui: &mut Ui, matrices: &Matrices, study: &Study, out: &mut Outbox)
 
 fn cases(ui: &mut Ui, detail: &Detail, study: &Study, chosen: usize, out: &mut Outbox) {
     let colors = colors(ui);
-    let seen = |index: usize| study.sightings.done().and_then(|all| all.get(index)?.as_ref());
+    let seen = |index: usize| study.sightings.result().and_then(|all| all.get(index)?.as_ref());
     for (index, case) in detail.cases.iter().enumerate() {
         let found = seen(index).and_then(|seen| seen.found.as_ref());
         let (icon, color) = match case.answer {

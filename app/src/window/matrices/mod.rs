@@ -92,13 +92,17 @@ impl Matrices {
         self.study.as_ref().is_none_or(|study| !study.is_working())
     }
 
+    pub fn retry(&mut self) {
+        self.study.iter_mut().for_each(Study::retry);
+    }
+
     /// Whether there is a matrix to export or to unfold.
     pub fn has_table(&self) -> bool {
-        self.view.table().is_some() && self.study.as_ref().is_some_and(|study| study.shared.done().is_some())
+        self.view.table().is_some() && self.study.as_ref().is_some_and(|study| study.shared.result().is_some())
     }
 
     pub fn has_drawing(&self) -> bool {
-        self.view == View::Graph && self.study.as_ref().is_some_and(|study| study.graph.done().is_some())
+        self.view == View::Graph && self.study.as_ref().is_some_and(|study| study.graph.result().is_some())
     }
 
     /// For the name of an exported file.

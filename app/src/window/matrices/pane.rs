@@ -15,7 +15,7 @@ use crate::window::look::{self, colors, icons, sizes};
 use crate::window::message::Outbox;
 use crate::window::obligations::keep_button;
 use crate::window::session::Session;
-use crate::window::widgets::{List, Row, Text, command_button, diagram, field, placeholder, toolbar};
+use crate::window::widgets::{List, Row, Text, command_button, diagram, failure, field, placeholder, toolbar};
 
 const VIEWS: [(View, &str); 6] = [
     (View::ReadWrite, "Read/write"),
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let Some(study) = &matrices.study else { return out.send(MatrixMessage::Want(Vec::new())) };
     let frame = Frame::new().fill(colors(ui).panel);
     match (matrices.subject, matrices.view.table().filter(|_| matrices.view != View::Graph)) {
-        (Some(_), _) if study.shared.done().is_some() => {
+        (Some(_), _) if study.shared.result().is_some() => {
             let panel = Panel::bottom(ui.id().with("details")).frame(frame).resizable(true);
             panel.default_size(ui.available_height() * DETAIL_SHARE).show(ui, |ui| {
                 ui.set_min_height(ui.available_height());
@@ -49,12 +49,9 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         }
         _ => {}
     }
-    let is_ready = study.shared.done().is_some() || matrices.view == View::ReadWrite;
+    let is_ready = study.shared.result().is_some() || matrices.view == View::ReadWrite;
     let Some(outline) = study.outline().filter(|_| is_ready) else {
-        return placeholder(
-            ui,
-            study.shared.failure().unwrap_or("Unrolling the operations, and proving the invariant…"),
-        );
+        return footer::awaited(ui, &study.shared, "Unrolling the operations, and proving the invariant…", out);
     };
     let (missing, lags) = match (matrices.view, matrices.view.table()) {
         (View::Graph, _) => (Vec::new(), graph(ui, matrices, study, out)),
@@ -70,7 +67,7 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
                 if is_filtered { "Nothing matches the filter" } else { "This matrix has no cells" },
             );
         }
-        _ if let Some(failure) = study.batch.failure() => return placeholder(ui, failure),
+        _ if let Some(reason) = study.batch.failure() => return failure(ui, reason, out),
         (_, Some(table)) => (Grid { matrices, study, outline, table, room }.show(ui, out), false),
     };
     if lags || !missing.is_empty() && !study.batch.is_started() {
@@ -126,8 +123,8 @@ fn task(view: View) -> Option<(&'static str, Technique)> {
 
 /// Returns whether the drawing is still to be asked for.
 fn graph(ui: &mut Ui, matrices: &Matrices, study: &Study, out: &mut Outbox) -> bool {
-    let Some(graph) = study.graph.done() else {
-        placeholder(ui, study.graph.failure().unwrap_or("Finding what enables what…"));
+    let Some(graph) = study.graph.result() else {
+        footer::awaited(ui, &study.graph, "Finding what enables what…", out);
         return !study.graph.is_started();
     };
     footer::sentence(

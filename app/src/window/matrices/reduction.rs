@@ -9,12 +9,13 @@ use skep_kernel::{CheckPlan, Fault, Stage, State};
 
 use super::footer::sentence;
 use super::outline::Line;
-use super::study::{Job, Shared, Study};
+use super::study::{Shared, Study};
 use super::{MatrixMessage, Subject};
 use crate::window::look::{colors, icons};
 use crate::window::message::Outbox;
 use crate::window::session::{Engine, Session};
-use crate::window::widgets::{List, Row, Text, counted, placeholder};
+use crate::window::task::Job;
+use crate::window::widgets::{List, Row, Text, counted, failure, placeholder};
 
 #[derive(Default)]
 pub struct Reduction {
@@ -49,23 +50,38 @@ impl Reduction {
         self.stubborn.is_working() || self.report.is_working()
     }
 
+    pub fn poll(&mut self) {
+        _ = (self.stubborn.poll(), self.report.poll());
+    }
+
+    fn failure(&self) -> Option<&str> {
+        self.stubborn.failure().or(self.report.failure())
+    }
+
+    pub fn retry(&mut self) {
+        if self.failure().is_some() {
+            *self = Self::default();
+        }
+    }
+
     /// Whether [`Self::follow`] has something to start.
     pub fn lags(&self, session: &Session) -> bool {
         self.plan != Some(kinds(&session.workspace.plan))
-            || self.stubborn.done().is_some() && self.state.as_ref() != Some(session.state())
+            || self.stubborn.result().is_some() && self.state.as_ref() != Some(session.state())
     }
 
     pub fn follow(&mut self, session: &Session, shared: Arc<Shared>) {
         let (plan, state) = (kinds(&session.workspace.plan), session.state().clone());
         if self.plan.as_ref() != Some(&plan) {
             *self = Self { plan: Some(plan.clone()), ..Self::default() };
-            self.stubborn = Job::start(&session.engine, move |engine| {
+            let task = session.engine.attempt(move |engine| {
                 let checks = plan.checks(engine.model(), 0).map_err(|report| Fault::cut(report.to_string()))?;
                 Stubborn::new(engine.model(), &checks).map(Arc::new)
             });
-        } else if let Some(stubborn) = self.stubborn.done().cloned().filter(|_| self.lags(session)) {
+            self.stubborn = task.into();
+        } else if let Some(stubborn) = self.stubborn.result().cloned().filter(|_| self.lags(session)) {
             self.state = Some(state.clone());
-            self.report = Job::start(&session.engine, move |engine| Report::new(engine, &shared, &stubborn, &state));
+            self.report = session.engine.attempt(move |engine| Report::new(engine, &shared, &stubborn, &state)).into();
         }
     }
 }
@@ -134,9 +150,11 @@ impl Report {
 }
 
 pub fn show(ui: &mut Ui, study: &Study, selected: Option<Subject>, out: &mut Outbox) {
-    let (Reduction { stubborn, report, .. }, colors) = (&study.reduction, colors(ui));
-    let Some(report) = report.done() else {
-        return placeholder(ui, stubborn.failure().or(report.failure()).unwrap_or("Relating the operations…"));
+    if let Some(reason) = study.reduction.failure() {
+        return failure(ui, reason, out);
+    }
+    let (Some(report), colors) = (study.reduction.report.result(), colors(ui)) else {
+        return placeholder(ui, "Relating the operations…");
     };
     sentence(ui, &report.headline, colors.strong);
     List::new("obstacles", report.entries.len()).show(ui, |ui, index| {

@@ -6,57 +6,21 @@ use std::time::{Duration, Instant};
 
 use skep_kernel::analysis::{Analysis, Answer, Enabling, Independence, Table, Unit};
 use skep_kernel::graph::{Diagram, Drawing, Link, Node, Stroke, Tone};
-use skep_kernel::{Fault, StateSpace};
+use skep_kernel::{Bulky, Fault, StateSpace};
 
 use super::detail::{Detail, Seen};
 use super::marks::Mark;
 use super::outline::Outline;
 use super::reduction::Reduction;
 use crate::window::session::Engine;
-use crate::window::task::{Progress, Task};
+use crate::window::task::Job;
 
 /// Cells are handed over after this long, so that they fill in as they arrive.
 const BATCH: Duration = Duration::from_millis(40);
 
-/// Work that does not count as the window being busy, and that fails only when it is stopped.
-pub struct Job<T>(Option<Task<Result<T, Fault>>>);
-
-impl<T> Default for Job<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<T: Send + Sync + 'static> Job<T> {
-    pub fn start(engine: &Engine, work: impl FnOnce(&Engine) -> Result<T, Fault> + Send + 'static) -> Self {
-        let own = engine.clone();
-        Self(Some(engine.workers.spawn_aside(move || work(&own))))
-    }
-
-    pub fn is_started(&self) -> bool {
-        self.0.is_some()
-    }
-
-    pub fn is_working(&self) -> bool {
-        self.0.as_ref().is_some_and(Task::is_working)
-    }
-
-    pub fn done(&self) -> Option<&T> {
-        self.0.as_ref()?.done()?.as_ref().ok()
-    }
-
-    pub fn failure(&self) -> Option<&str> {
-        match self.0.as_ref()?.progress() {
-            Progress::Failed(reason) => Some(reason),
-            Progress::Done(Err(fault)) => Some(fault.message()),
-            _ => None,
-        }
-    }
-}
-
 pub struct Shared {
     pub outline: Outline,
-    analysis: Mutex<Analysis>,
+    analysis: Bulky<Mutex<Analysis>>,
     /// The states in which events are looked for.
     pub space: Mutex<Option<StateSpace>>,
 }
@@ -67,6 +31,12 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Shared {
+    fn new(engine: &Engine) -> Result<Arc<Self>, Fault> {
+        let analysis = Analysis::new(engine.model())?;
+        let outline = Outline::of(engine, &analysis);
+        Ok(Arc::new(Self { outline, analysis: Mutex::new(analysis).into(), space: None.into() }))
+    }
+
     pub fn analysis(&self) -> MutexGuard<'_, Analysis> {
         lock(&self.analysis)
     }
@@ -99,23 +69,14 @@ pub struct Study {
     /// For each case of the detail.
     pub sightings: Job<Vec<Option<Seen>>>,
     pub reduction: Reduction,
-    /// How many of the two outlines the axes have taken in.
-    stage: usize,
 }
 
 impl Study {
     pub fn new(engine: &Engine) -> Self {
         Self {
             engine: engine.clone(),
-            text: Job::start(engine, |engine| Ok(Outline::of_text(engine))),
-            shared: Job::start(engine, |engine| {
-                let analysis = Analysis::new(engine.model())?;
-                Ok(Arc::new(Shared {
-                    outline: Outline::of(engine, &analysis),
-                    analysis: analysis.into(),
-                    space: None.into(),
-                }))
-            }),
+            text: engine.spawn(Outline::of_text).into(),
+            shared: engine.attempt(Shared::new).into(),
             cells: HashMap::new(),
             marks: HashSet::new(),
             batch: Job::default(),
@@ -123,38 +84,48 @@ impl Study {
             detail: Job::default(),
             sightings: Job::default(),
             reduction: Reduction::default(),
-            stage: 0,
         }
     }
 
     pub fn outline(&self) -> Option<&Outline> {
-        self.shared.done().map(|shared| &shared.outline).or(self.text.done())
+        self.shared.result().map(|shared| &shared.outline).or(self.text.result())
     }
 
     pub fn is_working(&self) -> bool {
         let jobs =
             [self.text.is_working(), self.shared.is_working(), self.graph.is_working(), self.detail.is_working()];
-        let is_filling = self.batch.is_started() && self.batch.failure().is_none();
-        jobs.contains(&true) || is_filling || self.sightings.is_working() || self.reduction.is_working()
+        jobs.contains(&true) || self.batch.is_working() || self.sightings.is_working() || self.reduction.is_working()
     }
 
-    /// Takes in finished cells. Returns whether there is a new outline.
+    pub fn retry(&mut self) {
+        if self.shared.failure().is_some() {
+            *self = Self::new(&self.engine);
+        }
+        self.batch.retry();
+        self.graph.retry();
+        self.detail.retry();
+        self.sightings.retry();
+        self.reduction.retry();
+    }
+
+    /// Takes in what is finished. Returns whether there is a new outline.
     pub fn poll(&mut self) -> bool {
-        if let Some(cells) = self.batch.done() {
+        _ = (self.batch.poll(), self.graph.poll(), self.detail.poll(), self.sightings.poll());
+        self.reduction.poll();
+        if let Some(cells) = self.batch.result() {
             self.marks.extend(cells.iter().map(|((table, ..), cell)| (*table, Mark::of(*cell))));
             self.cells.extend(cells.iter().copied());
             self.batch = Job::default();
         }
-        let stage = if self.shared.done().is_some() { 2 } else { usize::from(self.text.done().is_some()) };
-        std::mem::replace(&mut self.stage, stage) != stage
+        self.text.poll() | self.shared.poll()
     }
 
     pub fn fill(&mut self, table: Table, wanted: Vec<(Unit, Unit)>) {
-        let Some(shared) = self.shared.done().cloned().filter(|_| !wanted.is_empty() && !self.batch.is_started())
+        let Some(shared) = self.shared.result().cloned().filter(|_| !wanted.is_empty() && !self.batch.is_started())
         else {
             return;
         };
-        self.batch = Job::start(&self.engine, move |_| {
+        let task = self.engine.attempt(move |_| {
             let (mut analysis, mut cells) = (shared.analysis(), Vec::new());
             let began = Instant::now();
             for (a, b) in wanted.into_iter().take_while(|_| began.elapsed() < BATCH) {
@@ -168,13 +139,14 @@ impl Study {
                     );
                 }
             }
-            Ok(cells)
+            Ok::<_, Fault>(cells)
         });
+        self.batch = task.into();
     }
 
     pub fn draw(&mut self) {
-        let Some(shared) = self.shared.done().cloned().filter(|_| !self.graph.is_started()) else { return };
-        self.graph = Job::start(&self.engine, move |engine| {
+        let Some(shared) = self.shared.result().cloned().filter(|_| !self.graph.is_started()) else { return };
+        let task = self.engine.attempt(move |engine| {
             let units = [vec![Unit::Initialisation], shared.analysis().units(false)].concat();
             let mut diagram = Diagram::new();
             let node = |&unit: &Unit| {
@@ -194,7 +166,8 @@ impl Study {
                 };
                 diagram.add_edge(nodes[a], nodes[b], link);
             }
-            Ok(Graph { drawing: Arc::new(Drawing::new(diagram)?), units })
+            Drawing::new(diagram).map(|drawing| Graph { drawing: Arc::new(drawing), units })
         });
+        self.graph = task.into();
     }
 }

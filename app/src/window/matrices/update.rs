@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skep_kernel::{NodeId, Notation, graph, write_atomically};
+use skep_kernel::{NodeId, Notation, graph};
 
 use super::detail::Detail;
-use super::study::{Job, Study};
+use super::study::Study;
 use super::{Matrices, MatrixMessage, Subject, View};
 use crate::window::App;
 use crate::window::panes::Pane;
-use crate::window::session::Notice;
+use crate::window::task::Job;
 
 impl Matrices {
     fn lay_out(&mut self) {
@@ -27,11 +27,12 @@ impl Matrices {
     /// Starts what the selection still lacks.
     fn explain(&mut self) {
         let Some((study, subject)) = self.study.as_mut().zip(self.subject) else { return };
-        let Some(shared) = study.shared.done().cloned() else { return };
+        let Some(shared) = study.shared.result().cloned() else { return };
         if !study.detail.is_started() {
-            study.detail = Job::start(&study.engine, move |engine| Detail::new(engine, &shared, subject).map(Arc::new));
-        } else if let Some(detail) = study.detail.done().cloned().filter(|_| !study.sightings.is_started()) {
-            study.sightings = Job::start(&study.engine, move |engine| detail.sightings(engine, &shared));
+            study.detail =
+                study.engine.attempt(move |engine| Detail::new(engine, &shared, subject).map(Arc::new)).into();
+        } else if let Some(detail) = study.detail.result().cloned().filter(|_| !study.sightings.is_started()) {
+            study.sightings = study.engine.attempt(move |engine| detail.sightings(engine, &shared)).into();
         }
     }
 }
@@ -39,15 +40,13 @@ impl Matrices {
 impl App {
     pub(in crate::window) fn poll_matrices(&mut self) {
         let (matrices, engine) = (&mut self.matrices, self.session.as_ref().map(|session| &session.engine));
-        let is_stale = |study: &mut Study| {
+        let is_stale = |study: &Study| {
             engine
                 .is_none_or(|it| !Arc::ptr_eq(&it.loaded, &study.engine.loaded) || it.notation != study.engine.notation)
         };
-        if let Some(stale) = matrices.study.take_if(is_stale) {
+        if matrices.study.as_ref().is_some_and(is_stale) {
             *matrices =
                 Matrices { view: matrices.view, filters: std::mem::take(&mut matrices.filters), ..Matrices::default() };
-            // Freeing a large circuit takes longer than a frame.
-            std::thread::spawn(move || drop(stale));
         }
         if matrices.study.as_mut().is_some_and(Study::poll) {
             matrices.lay_out();
@@ -60,7 +59,7 @@ impl App {
         let study = matrices.study.get_or_insert_with(|| Study::new(&session.engine));
         match message {
             MatrixMessage::Want(cells) => {
-                return match (matrices.view, matrices.view.table(), study.shared.done().cloned()) {
+                return match (matrices.view, matrices.view.table(), study.shared.result().cloned()) {
                     (View::Graph, ..) => study.draw(),
                     (View::Reduction, _, Some(shared)) => study.reduction.follow(session, shared),
                     (_, Some(table), _) => study.fill(table, cells),
@@ -70,6 +69,9 @@ impl App {
             MatrixMessage::Show(view) => {
                 self.saved.layout.bring_forward(Pane::Matrices);
                 study.batch = Job::default();
+                if view != View::Graph {
+                    study.graph.rest();
+                }
                 matrices.view = view;
                 matrices.select(None);
             }
@@ -98,18 +100,12 @@ impl App {
     pub(in crate::window) fn export_matrix(&mut self, path: PathBuf, format: Option<graph::Format>) {
         let (matrices, unroll) = (&self.matrices, self.matrices.is_unfolded());
         let Some((study, table)) = matrices.study.as_ref().zip(matrices.view.table()) else { return };
-        let Some(shared) = study.shared.done().cloned() else { return };
-        let drawing = study.graph.done().map(|graph| graph.drawing.clone()).zip(format);
-        self.exporting = Some(study.engine.spawn(move |_| {
-            let bytes = match drawing {
-                Some((drawing, format)) => drawing.export(format, &Default::default()),
-                None => {
-                    shared.analysis().table(table, unroll, Notation::Ascii).map(graph::csv).map_err(|it| it.to_string())
-                }
-            };
-            match bytes.and_then(|bytes| write_atomically(&path, &bytes).map_err(|error| error.to_string())) {
-                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
-                Err(reason) => Notice::warning(format!("Cannot write {}: {reason}", path.display())),
+        let Some(shared) = study.shared.result().cloned() else { return };
+        let drawing = study.graph.result().map(|graph| graph.drawing.clone()).zip(format);
+        self.exporting = Some(study.engine.export(path, move |_| match drawing {
+            Some((drawing, format)) => drawing.export(format, &Default::default()),
+            None => {
+                shared.analysis().table(table, unroll, Notation::Ascii).map(graph::csv).map_err(|it| it.to_string())
             }
         }));
     }

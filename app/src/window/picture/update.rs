@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use egui::{Context, ViewportCommand};
 use itertools::Itertools;
-use skep_kernel::picture::{Format, Hovering, Kind, Pointer, Theme, View, story};
+use skep_kernel::picture::{Format, Hovering, Kind, Pointer, View, story};
 use skep_kernel::{Trace, write_atomically};
 
 use super::painter::{Order, Subject};
 use super::presentation::branch_named;
 use super::{Camera, Canvas, Inspector, PictureMessage, Pictures, Presentation, Probe, Supply};
 use crate::window::App;
+use crate::window::look::picture_theme;
 use crate::window::message::SessionMessage;
 use crate::window::origin::Origin;
 use crate::window::panes::Pane;
@@ -88,7 +89,7 @@ impl App {
             }
             None => pictures.hovering.left.clear(),
         }
-        let theme = if ctx.theme() == egui::Theme::Dark { Theme::Dark } else { Theme::Light };
+        let theme = picture_theme(ctx);
         let order = Order {
             subject: Subject { picture, state: state.clone(), theme },
             hovering: pictures.hovering.clone(),

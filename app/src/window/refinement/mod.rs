@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use skep_kernel::temporal::{Comparison, Echo, Follower, Offers, Question, Refinement};
-use skep_kernel::{Disk, Fault, NodeId, Report, load};
+use skep_kernel::{Bulky, Disk, Fault, NodeId, Report, load};
 
 use super::App;
 use super::message::Message;
@@ -15,7 +15,6 @@ use super::origin::Origin;
 use super::panes::Pane;
 use super::session::{Latest, Notice, Session};
 use super::task::Task;
-use super::temporal::Job;
 use super::update::plain_report;
 pub use pane::show as pane;
 
@@ -44,8 +43,8 @@ pub struct Comparing {
     question: Question,
     pair: Option<Task<Result<Arc<Pair>, Report>>>,
     /// With the cursor at its start, which goes to a witness only if it is still there.
-    running: Option<(Job<Answer>, Option<NodeId>)>,
-    answer: Option<Result<Arc<Answer>, Report>>,
+    running: Option<(Task<Outcome>, Option<NodeId>)>,
+    answer: Option<Outcome>,
     /// By the tip of the branch, and by the cursor.
     echoes: Latest<NodeId, Result<Vec<Echo>, Fault>>,
     offers: Latest<NodeId, Result<Offers, Fault>>,
@@ -53,8 +52,10 @@ pub struct Comparing {
 
 struct Pair {
     refinement: Refinement,
-    follower: Mutex<Option<Follower>>,
+    follower: Bulky<Mutex<Option<Follower>>>,
 }
+
+type Outcome = Result<Arc<Answer>, Report>;
 
 struct Answer {
     summary: String,
@@ -75,7 +76,13 @@ impl Comparing {
     }
 
     pub fn stop(&self) {
-        self.running.iter().for_each(|(job, _)| job.stop());
+        self.running.iter().for_each(|(task, _)| task.end());
+    }
+
+    /// Follows the history afresh, where that was stopped.
+    pub fn retry(&mut self) {
+        self.pair.take_if(|task| task.done().is_none());
+        (self.echoes, self.offers) = Default::default();
     }
 
     /// The choices, without what was worked out from them.
@@ -94,7 +101,7 @@ impl App {
             RefinementMessage::Wake => {
                 let read = session.abstraction_reader();
                 let pair =
-                    move |engine: &_| Ok(Arc::new(Pair { refinement: read(engine)?, follower: Mutex::default() }));
+                    move |engine: &_| Ok(Arc::new(Pair { refinement: read(engine)?, follower: Bulky::default() }));
                 session.comparing.pair = Some(session.engine.spawn(pair));
             }
             RefinementMessage::Choose(path) => session.comparing = Comparing { path, ..session.comparing.renewed() },
@@ -142,12 +149,12 @@ impl Session {
     fn compare(&mut self, opens_from: Option<NodeId>) {
         let (read, plan) = (self.abstraction_reader(), &self.workspace.plan);
         let question = Question { max_states: plan.max_states, ..self.comparing.question };
-        let job = Job::start(&self.engine, plan, move |engine, report| {
+        let task = self.engine.spawn_search(plan, move |engine, report| {
             let refinement = read(engine)?;
             let comparison = refinement.check(question, report);
-            Ok(Answer { summary: refinement.summary(question, comparison.verdict()), comparison })
+            Ok(Arc::new(Answer { summary: refinement.summary(question, comparison.verdict()), comparison }))
         });
-        self.comparing = Comparing { running: Some((job, opens_from)), ..self.comparing.renewed() };
+        self.comparing = Comparing { running: Some((task, opens_from)), ..self.comparing.renewed() };
     }
 
     fn show_witness(&mut self, opens: bool) {
@@ -161,7 +168,7 @@ impl Session {
 
     pub fn poll_comparing(&mut self) {
         if let Some((result, from)) =
-            self.comparing.running.as_ref().and_then(|(job, from)| Some((job.result()?, *from)))
+            self.comparing.running.as_ref().and_then(|(task, from)| Some((task.outcome()?, *from)))
         {
             let has_witness = result.as_ref().is_ok_and(|answer| answer.comparison.witness.is_some());
             (self.comparing.running, self.comparing.answer) = (None, Some(result));

@@ -14,7 +14,7 @@ use crate::window::obligations::keep_button;
 use crate::window::session::Session;
 use crate::window::task::Progress;
 use crate::window::temporal::verdict_look;
-use crate::window::widgets::{Row, Text, counted, diagnostic, filled_button, placeholder, setting, toolbar};
+use crate::window::widgets::{Row, Text, counted, diagnostic, failure, filled_button, placeholder, setting, toolbar};
 
 const CHOICES: [(Semantics, &str, &str); 3] = [
     (Semantics::Traces, "Traces", "The abstraction can do whatever the refinement does"),
@@ -62,9 +62,9 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         options(ui, session, out);
         match (task.progress(), &comparing.running, &comparing.answer) {
             (Progress::Done(Err(report)), ..) | (_, _, Some(Err(report))) => error(ui, report),
-            (Progress::Failed(reason), ..) => drop(ui.weak(reason)),
-            (_, Some((job, _)), _) => {
-                let title = Text::plain(&format!("{} so far", counted(job.states(), "state")), colors(ui).accent);
+            (Progress::Failed(reason), ..) => failure(ui, reason, out),
+            (_, Some((check, _)), _) => {
+                let title = Text::plain(&format!("{} so far", counted(check.states(), "state")), colors(ui).accent);
                 Row::new(title).icon(icons::HOURGLASS, colors(ui).accent).rounded().show(ui, out);
             }
             (_, _, Some(Ok(answer))) => verdict(ui, answer, out),

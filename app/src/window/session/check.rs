@@ -6,13 +6,12 @@ use std::time::{Duration, Instant};
 use egui::mutex::Mutex;
 use skep_kernel::analysis::Stubborn;
 use skep_kernel::{
-    CheckPlan, Checks, Control, Finding, FindingKind, NodeId, Outcome, Progress as Counts, Query, Report, Search, Step,
-    Verdict,
+    Bulky, CheckPlan, Checks, Control, Finding, FindingKind, NodeId, Outcome, Progress as Counts, Query, Report,
+    Search, Step, Verdict,
 };
 
 use super::{Engine, Topic};
-use crate::window::task::{Progress, Task};
-use crate::window::update::plain_report;
+use crate::window::task::Task;
 
 pub struct Check {
     pub plan: CheckPlan,
@@ -24,7 +23,7 @@ pub struct Check {
     pub opens_from: Option<NodeId>,
     /// The latest result. While the search runs again, it is that of the run before.
     pub result: Option<Result<Arc<Findings>, Report>>,
-    search: Arc<Mutex<Option<Resumable>>>,
+    search: Arc<Bulky<Mutex<Option<Resumable>>>>,
     counts: Arc<Mutex<Counts>>,
     running: Option<Running>,
     elapsed: Duration,
@@ -146,11 +145,7 @@ impl Check {
         let running = self.running.take_if(|running| !running.task.is_working())?;
         self.elapsed += running.since.elapsed();
         let known = self.findings().map_or(0, |it| it.list.len());
-        self.result = match running.task.progress() {
-            Progress::Done(result) => Some(result.clone()),
-            Progress::Failed(reason) => Some(Err(plain_report(reason))),
-            Progress::Working => None,
-        };
+        self.result = running.task.outcome();
         Some(self.findings().and_then(|it| it.list.get(known).cloned()))
     }
 
@@ -194,14 +189,6 @@ impl Check {
 
     pub fn elapsed(&self) -> Duration {
         self.elapsed + self.running.as_ref().map_or(Duration::ZERO, |running| running.since.elapsed())
-    }
-}
-
-impl Drop for Check {
-    /// Freeing millions of states takes longer than a frame.
-    fn drop(&mut self) {
-        let search = std::mem::take(&mut self.search);
-        std::thread::spawn(move || drop(search));
     }
 }
 

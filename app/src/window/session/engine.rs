@@ -1,10 +1,16 @@
 //! A loaded model, and the means to work on it in the background.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use itertools::Itertools;
-use skep_kernel::{Action, Animator, Declarations, Formula, Model, NodeId, Notation, Step, Timeline, Value, Variable};
+use skep_kernel::{
+    Action, Animator, CheckPlan, Declarations, Formula, Model, NodeId, Notation, Progress, Step, Timeline, Value,
+    Variable, write_atomically,
+};
 
+use super::Notice;
 use crate::window::task::{Task, Workers};
 
 /// How many characters of one argument a step shows.
@@ -41,6 +47,40 @@ impl Engine {
     pub fn spawn<T: Send + Sync + 'static>(&self, work: impl FnOnce(&Self) -> T + Send + 'static) -> Task<T> {
         let engine = self.clone();
         self.workers.spawn(move || work(&engine))
+    }
+
+    /// An error fails the task.
+    pub fn attempt<T: Send + Sync + 'static, E: ToString>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T, E> + Send + 'static,
+    ) -> Task<T> {
+        let engine = self.clone();
+        self.workers.attempt(move || work(&engine).map_err(|error| error.to_string()))
+    }
+
+    /// Runs for as long as the plan allows. The work is given a function that takes its progress.
+    pub fn spawn_search<T: Send + Sync + 'static>(
+        &self,
+        plan: &CheckPlan,
+        work: impl FnOnce(&Self, &dyn Fn(Progress)) -> T + Send + 'static,
+    ) -> Task<T> {
+        let (engine, limit) =
+            (self.clone(), plan.max_seconds.map_or(Duration::MAX, |it| Duration::from_secs(it as u64)));
+        self.workers.spawn_search(limit, move |count| work(&engine, &|progress| count(progress.states)))
+    }
+
+    /// Writes the bytes that the work gives, and says how that went.
+    pub fn export(
+        &self,
+        path: PathBuf,
+        work: impl FnOnce(&Self) -> Result<Vec<u8>, String> + Send + 'static,
+    ) -> Task<Notice> {
+        self.spawn(move |engine| {
+            match work(engine).and_then(|bytes| write_atomically(&path, &bytes).map_err(|it| it.to_string())) {
+                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
+                Err(reason) => Notice::warning(format!("Cannot write {}: {reason}", path.display())),
+            }
+        })
     }
 
     pub fn model(&self) -> &Model {

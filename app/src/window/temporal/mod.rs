@@ -1,7 +1,6 @@
 //! LTL and CTL formulas: typing one, checking it, and following it along the history.
 
 mod draft;
-mod job;
 mod pane;
 mod run;
 pub mod truths;
@@ -14,8 +13,8 @@ use skep_kernel::temporal::{Assertion, Evidence, Judgement, Logic, assertions};
 use skep_kernel::{Model, NodeId, Report, Step};
 
 use super::message::Message;
+use super::task::Task;
 use draft::Draft;
-pub use job::Job;
 pub use pane::{FORMULA, show as pane};
 pub use run::Lasso;
 use run::{Playback, Shown};
@@ -72,7 +71,7 @@ enum Standing {
     Unchecked,
     /// One check runs at a time, since each may fill the memory.
     Waiting,
-    Running(Job<Judgement>),
+    Running(Task<Result<Arc<Judgement>, Report>>),
     Done(Result<Arc<Judgement>, Report>),
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use skep_kernel::Verdict;
 use skep_kernel::temporal::{Options, Property, check};
 
-use super::{Entry, Job, Standing, TemporalMessage};
+use super::{Entry, Standing, TemporalMessage};
 use crate::window::App;
 use crate::window::panes::Pane;
 use crate::window::session::{Notice, Session};
@@ -90,7 +90,7 @@ impl Session {
         self.comparing.stop();
         for entry in &mut self.temporal.entries {
             match &entry.standing {
-                Standing::Running(job) => job.stop(),
+                Standing::Running(task) => task.end(),
                 Standing::Waiting => entry.standing = Standing::Unchecked,
                 _ => {}
             }
@@ -110,8 +110,8 @@ impl Session {
         let mut opened = None;
         for index in 0..self.temporal.entries.len() {
             let entry = &mut self.temporal.entries[index];
-            let Standing::Running(job) = &entry.standing else { continue };
-            entry.standing = Standing::Done(job.result()?);
+            let Standing::Running(task) = &entry.standing else { continue };
+            entry.standing = Standing::Done(task.outcome()?);
             // Opening must not replace a formula that the user has typed since.
             let is_drafted = entry.is_about(&self.temporal.draft.claim);
             match entry.opens_from.filter(|_| entry.evidence().is_some()) {
@@ -127,12 +127,12 @@ impl Session {
                 (entry.prefix.last().map(|it| it.target.clone()).unwrap_or_default(), &self.workspace.plan);
             let options = Options { max_states: plan.max_states, start, current, ..Options::default() };
             let (claim, assertion, prefix) = (entry.claim.clone(), entry.assertion.clone(), entry.prefix.clone());
-            entry.standing = Standing::Running(Job::start(&self.engine, plan, move |engine, report| {
+            entry.standing = Standing::Running(self.engine.spawn_search(plan, move |engine, report| {
                 let typed = || Property::read(engine.model(), claim.logic, &claim.text);
                 let mut judgement =
                     check(&assertion.map_or_else(typed, |it| it.read(engine.model()))?, &options, report);
                 judgement.evidence.iter_mut().for_each(|evidence| evidence.prepend(&prefix));
-                Ok(judgement)
+                Ok(Arc::new(judgement))
             }));
         }
         opened

@@ -13,7 +13,7 @@ use crate::window::look::{colors, icons};
 use crate::window::message::{Message, Outbox};
 use crate::window::obligations::BoardMessage;
 use crate::window::session::Session;
-use crate::window::widgets::{Row, Text, counted, filled_button, heading};
+use crate::window::widgets::{Row, Text, counted, diagnostic, filled_button, heading};
 
 pub fn verdict_look(ui: &Ui, verdict: Verdict) -> (&'static str, Color32) {
     match verdict {
@@ -29,7 +29,9 @@ fn look(ui: &Ui, entry: &Entry) -> (&'static str, Color32, String) {
     let judgement = match &entry.standing {
         Standing::Unchecked => return (icons::CIRCLE_DASHED, colors.subdued, "not checked".into()),
         Standing::Waiting => return (icons::HOURGLASS, colors.subdued, "waiting".into()),
-        Standing::Running(job) => return (icons::HOURGLASS, colors.accent, counted(job.states(), "state") + " so far"),
+        Standing::Running(task) => {
+            return (icons::HOURGLASS, colors.accent, counted(task.states(), "state") + " so far");
+        }
         Standing::Done(Err(_)) => return (icons::WARNING_OCTAGON, colors.violated, "has an error".into()),
         Standing::Done(Ok(judgement)) => judgement,
     };
@@ -118,6 +120,9 @@ pub(super) fn report(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox
     row = row.chip(icons::BOOKMARK_SIMPLE.into(), "Keep the formula as task".into(), keep(entry));
     let Standing::Done(Ok(judgement)) = &entry.standing else {
         row.show(ui, out);
+        if let Standing::Done(Err(report)) = &entry.standing {
+            report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
+        }
         return;
     };
     row = row.detail(Text::plain(&extent(session, judgement), colors.subdued));

@@ -118,7 +118,14 @@ impl App {
                     None => self.execute(ctx, Command::PauseCheck),
                 }
             }
-            Command::Retry => self.in_session(Session::start_over),
+            Command::Retry => {
+                self.graphs.retry();
+                self.matrices.retry();
+                self.in_session(|session| {
+                    session.comparing.retry();
+                    session.start_over();
+                })
+            }
             Command::First => self.go(|_| Some(NodeId::ROOT)),
             Command::Back => self.go(|session| session.history.parent(session.history.cursor())),
             Command::Forward => self.go(|session| session.history.next()),

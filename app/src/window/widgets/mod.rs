@@ -8,8 +8,8 @@ mod row;
 mod text;
 
 pub use controls::{
-    command_button, command_item, command_row, entry, field, filled_button, heading, icon_button, placeholder, setting,
-    toolbar, wide_setting,
+    command_button, command_item, command_row, entry, failure, field, filled_button, heading, icon_button, placeholder,
+    setting, toolbar, wide_setting,
 };
 pub use diagnostic::diagnostic;
 pub use diagram::{Steering, diagram, steer_diagram};

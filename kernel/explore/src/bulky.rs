@@ -1,0 +1,41 @@
+//! Freeing millions of states takes longer than a frame, or than a job that was told to stop may go on.
+
+use std::ops::{Deref, DerefMut};
+
+/// A value that is dropped on a thread of its own.
+#[derive(Debug)]
+pub struct Bulky<T: Send + 'static>(Option<T>);
+
+impl<T: Send> From<T> for Bulky<T> {
+    fn from(value: T) -> Self {
+        Self(Some(value))
+    }
+}
+
+impl<T: Send + Default> Default for Bulky<T> {
+    fn default() -> Self {
+        T::default().into()
+    }
+}
+
+impl<T: Send> Deref for Bulky<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("it is there until it is dropped")
+    }
+}
+
+impl<T: Send> DerefMut for Bulky<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_mut().expect("it is there until it is dropped")
+    }
+}
+
+impl<T: Send> Drop for Bulky<T> {
+    fn drop(&mut self) {
+        let value = self.0.take();
+        // If no thread can start, the value is dropped here.
+        _ = std::thread::Builder::new().spawn(move || skep_syntax::with_deep_stack(|| drop(value)));
+    }
+}
