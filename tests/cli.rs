@@ -209,3 +209,66 @@ fn reduced_and_symbolic_checks_find_what_the_search_finds() {
         assert_eq!(json_on(LAMPS, &["check", "M.mch", method, "--time-limit", "0"]).0, 3);
     }
 }
+
+#[test]
+fn a_mistyped_or_misplaced_command_is_named() {
+    assert!(on(COUNTER, &["chekc", "M.mch"]).err.contains("'check'"));
+    assert!(on(COUNTER, &["M.mch", "check", "M.mch"]).err.contains("the command goes before the model"));
+}
+
+/// Its first state takes for ever to find.
+const STUCK: &str = r#"MACHINE M VARIABLES n INVARIANT n : NATURAL INITIALISATION n := 1; PRINTF("here~n", [n]);
+    WHILE n > 0 DO n := n + 1 INVARIANT n > 0 VARIANT 10 ** 15 - n END OPERATIONS stay = skip END"#;
+
+#[test]
+fn every_command_ends_as_incomplete_at_its_time_limit() {
+    let commands = [
+        "check M.mch",
+        "check M.mch --ltl G[stay]",
+        "eval --model M.mch n",
+        "graph M.mch -o a.svg",
+        "graph M.mch --show relations",
+        "refines M.mch M.mch",
+        "render M.mch -o a.svg",
+        "simulate M.mch",
+    ];
+    for (command, limit) in itertools::iproduct!(commands, ["0", "0.05"]) {
+        let (status, report) = json_on(STUCK, &Vec::from_iter(command.split(' ').chain(["--time-limit", limit])));
+        assert_eq!((status, &report["stopped"]), (3, &json!("the time limit was reached")), "{command}: {report}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_check_says_how_far_it_got_and_ends_by_the_signal() {
+    use std::io::Read;
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Stdio;
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("M.mch"), STUCK).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_skep"));
+    command.current_dir(&folder).args(["check", "M.mch", "--json"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let output = child.wait_with_output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((output.status.signal(), &report["stopped"]), (Some(2), &json!("cancelled")));
+}
+
+#[test]
+fn a_closed_pipe_changes_no_verdict() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_skep"));
+    command.stdout(writer.try_clone().unwrap()).stderr(writer);
+    assert_eq!(command.args(["eval", "1 / 0"]).status().unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_graph_that_leaves_out_a_relation_is_incomplete() {
+    let wide = "MACHINE M CONSTANTS f PROPERTIES f = (1..999) * {1} END";
+    let (status, report) = json_on(wide, &["graph", "M.mch", "--show", "relations"]);
+    assert_eq!((status, &report["cuts"]), (3, &json!(["f is too large to draw"])));
+}

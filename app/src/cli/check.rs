@@ -6,18 +6,18 @@ use std::time::{Duration, Instant};
 
 use clap::builder::styling::AnsiColor;
 use clap::{Args, ValueEnum};
-use indicatif::{HumanCount, ProgressBar};
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::analysis::symbolic;
 use skep_kernel::{
     Animator, CheckPlan, Checks, Control, Fault, Model, Outcome, Progress, Query, Report, Search, SearchOrder,
-    Settings, Sources, Timeline, Type, Verdict, temporal,
+    Settings, Sources, Timeline, Type, Verdict, counted, temporal,
 };
 
 use super::explanation::Explained;
 use super::limit::Limit;
-use super::output::{Conclusion, Status, headline, placed};
+use super::output::{Conclusion, headline, placed};
 use super::replay::save_trace;
 use super::temporal::Formulas;
 
@@ -147,12 +147,7 @@ pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Resu
             (None, _) => {}
         }
         Ok(Conclusion {
-            status: match outcome.verdict() {
-                _ if diagnostics.iter().any(|it| it.is_error()) => Status::Error,
-                Verdict::Holds => Status::Ok,
-                Verdict::Violated => Status::Violation,
-                Verdict::Incomplete => Status::Incomplete,
-            },
+            status: outcome.verdict().into(),
             text,
             json: json(&model, &sources, &outcome, &findings, method),
             report: Report { sources, diagnostics },
@@ -214,14 +209,14 @@ fn check_symbolically(model: &Model, checks: &mut Checks, bar: &ProgressBar) -> 
 }
 
 pub(super) fn counts(progress: Progress, started: Instant) -> String {
-    let (states, transitions) = (HumanCount(progress.states as u64), HumanCount(progress.transitions));
+    let (states, transitions) = (counted(progress.states, "state"), counted(progress.transitions, "transition"));
     // A search that is not breadth first may know no depth.
     let depth = if progress.depth == 0 && progress.expanded > 1 {
         String::new()
     } else {
         format!(", depth {}", progress.depth)
     };
-    format!("{states} states, {transitions} transitions{depth}, {:.2} s", started.elapsed().as_secs_f64())
+    format!("{states}, {transitions}{depth}, {:.2} s", started.elapsed().as_secs_f64())
 }
 
 pub(super) fn sizes_json(model: &Model) -> Json {

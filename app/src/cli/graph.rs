@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
+use indicatif::{ProgressBar, ProgressFinish};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::graph::{
@@ -30,7 +31,7 @@ pub(super) struct Options {
     #[arg(long, group = "view")]
     signature: bool,
     /// Draw something other than the state space. A state's graph is that of the first initial state
-    #[arg(long, group = "view")]
+    #[arg(long, value_name = "SUBJECT", group = "view")]
     show: Option<Subject>,
     /// Print a table instead of a graph, or write it as CSV
     #[arg(long, group = "view")]
@@ -80,13 +81,14 @@ struct Shown {
 }
 
 pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Result<Conclusion, Report> {
-    let format =
-        options.output.as_deref().filter(|_| options.table.is_none()).map(Format::of).transpose().map_err(error)?;
+    let format = match (options.output.as_deref().map(Format::of), options.table) {
+        (Some(Ok(_)), Some(_)) => return Err(error("a table is written as CSV, so its file should end in .csv")),
+        (_, Some(_)) => None,
+        (format, None) => format.transpose().map_err(error)?,
+    };
     let model = limit.load(&options.model, settings)?;
     let (Shown { text, json, bytes }, status) = match options.show {
-        Some(subject) => {
-            (limit.all_or_nothing(|| present(options, format, structure(&model, subject)?, None))?, Status::Ok)
-        }
+        Some(subject) => limit.all_or_nothing(|| show(options, format, &model, subject))?,
         None => explore(options, format, &model, limit)?,
     };
     options.output.iter().try_for_each(|path| write(path, &bytes))?;
@@ -102,7 +104,7 @@ fn explore(options: &Options, format: Option<Format>, model: &Model, limit: &Lim
     let space = limit.all_or_nothing(|| StateSpace::new(model, &checks, &lens.formulas()));
     let mut space = Bulky::from(space.unwrap_or_else(|reason| limit.give_up(&reason)));
     // The other half is for showing what was found.
-    let stop = limit.until(limit.time / 2).run(|| space.explore(most)).err();
+    let stop = limit.until(limit.time / 2).run(|| grow(&mut space, most)).err();
     let mut shown = limit.all_or_nothing(|| match options.table {
         Some(listing) => Ok(tabulate(options, &table(&space, listing).map_err(error)?)),
         None => draw(options, format, &space, &lens),
@@ -127,6 +129,17 @@ fn explore(options: &Options, format: Option<Format>, model: &Model, limit: &Lim
     Ok((shown, status))
 }
 
+fn grow(space: &mut StateSpace, most: usize) -> Result<(), Fault> {
+    /// So many states are found between two reports.
+    const PORTION: usize = 1 << 16;
+    let (bar, started) = (ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear), Instant::now());
+    while !space.is_complete() && space.len() <= most {
+        space.explore(most.min(space.len() + PORTION))?;
+        bar.set_message(super::check::counts(space.outcome().progress, started));
+    }
+    Ok(())
+}
+
 fn lens(options: &Options, model: &Model, limit: &Limit) -> Result<Lens, Report> {
     let machine = model.machine();
     if let Some(unknown) =
@@ -148,16 +161,23 @@ fn lens(options: &Options, model: &Model, limit: &Limit) -> Result<Lens, Report>
     })
 }
 
-fn structure(model: &Model, subject: Subject) -> Result<Diagram, Report> {
+fn show(options: &Options, format: Option<Format>, model: &Model, subject: Subject) -> Result<(Shown, Status), Report> {
     let state = || {
         Ok::<_, Report>(super::eval::first_steps(&Animator::new(model))?.pop().map(|it| it.target).unwrap_or_default())
     };
-    match subject {
-        Subject::Relations => Ok(graph::relations(model, &state()?, |_| true).map_err(error)?.0),
-        Subject::Hierarchy => Ok(graph::hierarchy(model.machine())),
-        Subject::Custom if graph::has_custom_graph(model) => graph::custom_graph(model, &state()?).map_err(error),
-        Subject::Custom => Err(error("the model has no CUSTOM_GRAPH definitions")),
-    }
+    let (diagram, left_out) = match subject {
+        Subject::Relations => graph::relations(model, &state()?, |_| true).map_err(error)?,
+        Subject::Hierarchy => (graph::hierarchy(model.machine()), Vec::new()),
+        Subject::Custom if graph::has_custom_graph(model) => {
+            (graph::custom_graph(model, &state()?).map_err(error)?, Vec::new())
+        }
+        Subject::Custom => return Err(error("the model has no CUSTOM_GRAPH definitions")),
+    };
+    let mut shown = present(options, format, diagram, None)?;
+    let cuts = left_out.iter().map(|name| format!("{name} is too large to draw")).collect_vec();
+    shown.text.extend(cuts.iter().map(|cut| format!("\nCut: {cut}")));
+    shown.json["cuts"] = json!(cuts);
+    Ok((shown, if cuts.is_empty() { Status::Ok } else { Status::Incomplete }))
 }
 
 fn draw(options: &Options, format: Option<Format>, space: &StateSpace, lens: &Lens) -> Result<Shown, Report> {

@@ -15,9 +15,10 @@ mod simulate;
 mod temporal;
 mod validate;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::json;
 use skep_kernel::Settings;
@@ -26,9 +27,11 @@ use crate::window::{Launch, StageView};
 use limit::Limited;
 use output::{Conclusion, error};
 
+const COMMON: &str = "Options of every command";
+
 /// An animator and model checker for the B method. With no subcommand, it opens the window.
 #[derive(Parser)]
-#[command(name = "skep", version)]
+#[command(name = "skep", version, override_usage = "skep [OPTIONS] [MODEL]\n       skep COMMAND [OPTIONS] ARGUMENTS")]
 struct Arguments {
     /// The machine or the project to open
     model: Option<PathBuf>,
@@ -50,7 +53,7 @@ struct Arguments {
     #[command(flatten)]
     preferences: Preferences,
     /// Print one JSON object instead of text
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = COMMON)]
     json: bool,
     #[command(subcommand)]
     command: Option<Command>,
@@ -59,10 +62,11 @@ struct Arguments {
 #[derive(Args)]
 struct Preferences {
     /// Take ProB's MININT and MAXINT of -1 and 3
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = COMMON)]
     prob_defaults: bool,
     /// Set MININT, MAXINT, DEFAULT_SETSIZE, or scope_S for a deferred set S
     #[arg(short = 'p', long = "preference", global = true, value_name = "NAME=VALUE", value_parser = assignment)]
+    #[arg(help_heading = COMMON)]
     assignments: Vec<(String, String)>,
 }
 
@@ -72,10 +76,6 @@ enum Command {
     Analyse(Limited<analyse::Options>),
     /// Search the state space for invariant violations, deadlocks, false assertions and the goal
     Check(Limited<check::Options>),
-    /// Print the completions for a shell
-    Completions { shell: clap_complete::Shell },
-    /// Write the manual pages into a folder
-    Manual { folder: PathBuf },
     /// Evaluate an expression, or solve a predicate
     Eval(Limited<eval::Options>),
     /// Draw the state space or a projection of it, or list its statistics and coverage
@@ -86,10 +86,20 @@ enum Command {
     Render(Limited<render::Options>),
     /// Replay a .prob2trace file, and test its states and postconditions
     Replay(Limited<replay::Options>),
-    /// Run the validation obligations of a project, and write a report
-    Validate(Limited<validate::Options>),
     /// Make many timed, random runs of a SimB file, and estimate or test a probability
     Simulate(Box<Limited<simulate::Options>>),
+    /// Run the validation obligations of a project, and write a report
+    Validate(Limited<validate::Options>),
+    /// Print the completions for a shell
+    Completions {
+        /// The shell that reads them
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    Manual {
+        /// It is made if it is not there
+        folder: PathBuf,
+    },
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -97,8 +107,23 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
+fn parse() -> Result<Arguments, clap::Error> {
+    let mut commands = Command::augment_subcommands(clap::Command::new("skep"));
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    let is_word = first.to_str().is_some_and(|it| !it.is_empty() && it.chars().all(char::is_alphabetic));
+    // A word that names no file is a mistyped command, for which clap suggests the right one.
+    if is_word && first != "help" && commands.find_subcommand(&first).is_none() && !Path::new(&first).exists() {
+        commands.try_get_matches_from_mut(std::env::args_os())?;
+    }
+    let arguments = Arguments::try_parse()?;
+    match arguments.model.is_some() && arguments.command.is_some() {
+        true => Err(Arguments::command().error(ErrorKind::ArgumentConflict, "the command goes before the model")),
+        false => Ok(arguments),
+    }
+}
+
 pub fn run() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let arguments = match parse() {
         Ok(arguments) => arguments,
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
             let message = usage.to_string();

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use skep_kernel::temporal::{Comparison, Echo, Follower, Offers, Question, Refinement};
-use skep_kernel::{Bulky, Disk, Fault, NodeId, Report, load};
+use skep_kernel::{Disk, Fault, NodeId, Report, load};
 
 use super::App;
 use super::message::Message;
@@ -52,7 +52,7 @@ pub struct Comparing {
 
 struct Pair {
     refinement: Refinement,
-    follower: Bulky<Mutex<Option<Follower>>>,
+    follower: Mutex<Option<Follower>>,
 }
 
 type Outcome = Result<Arc<Answer>, Report>;
@@ -101,7 +101,7 @@ impl App {
             RefinementMessage::Wake => {
                 let read = session.abstraction_reader();
                 let pair =
-                    move |engine: &_| Ok(Arc::new(Pair { refinement: read(engine)?, follower: Bulky::default() }));
+                    move |engine: &_| Ok(Arc::new(Pair { refinement: read(engine)?, follower: Mutex::default() }));
                 session.comparing.pair = Some(session.engine.spawn(pair));
             }
             RefinementMessage::Choose(path) => session.comparing = Comparing { path, ..session.comparing.renewed() },

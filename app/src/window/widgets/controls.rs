@@ -85,14 +85,6 @@ pub fn placeholder(ui: &mut Ui, text: &str) {
     Frame::new().inner_margin(sizes().padding).show(ui, |ui| ui.vertical_centered(|ui| ui.weak(text)));
 }
 
-/// Why a pane's work gave no result, and the way to start it again.
-pub fn failure(ui: &mut Ui, reason: &str, out: &mut Outbox) {
-    placeholder(ui, reason);
-    if ui.vertical_centered(|ui| filled_button(ui, "Try again", false)).inner.clicked() {
-        out.send(Command::Retry);
-    }
-}
-
 /// The title of a group of controls.
 pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(sizes().gap);

@@ -1,7 +1,6 @@
 //! LTL cut down to seven operators and negation, with equal terms shared.
 
 use std::ops::Not;
-use std::rc::Rc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -43,7 +42,7 @@ pub(super) enum Core {
 
 struct About {
     /// The terms whose truth one step ago it can depend on.
-    recalled: Rc<[Term]>,
+    recalled: Box<[Term]>,
     is_propositional: bool,
 }
 

@@ -71,22 +71,27 @@ fn connect(operator: Binary, f: &[Tri], g: &[Tri]) -> Labels {
 impl<'a, 'b> Labeller<'a, 'b> {
     fn new(system: &'a mut System<'b>) -> Result<Self> {
         let space = &system.space;
-        let edges = || space.ids().flat_map(|state| space.edges(state).iter().map(move |edge| (state, edge.target)));
         let mut starts = vec![0; space.len() + 1];
-        edges().for_each(|(_, target)| starts[target.index()] += 1);
+        for state in space.ids() {
+            tick()?;
+            space.edges(state).iter().for_each(|edge| starts[edge.target.index()] += 1);
+        }
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
         let mut sources = vec![StateId::START; starts[space.len()]];
-        spend(sources.len())?;
-        edges().for_each(|(source, target)| {
-            starts[target.index()] -= 1;
-            sources[starts[target.index()]] = source;
-        });
+        for source in space.ids() {
+            tick()?;
+            for edge in space.edges(source) {
+                starts[edge.target.index()] -= 1;
+                sources[starts[edge.target.index()]] = source;
+            }
+        }
         Ok(Self { system, sources, starts })
     }
 
     fn label(&mut self, property: &Property) -> Result<Vec<Labels>> {
         let (mut labels, all): (Vec<Labels>, _) = (Vec::new(), vec![Tri::True; self.system.space.len()]);
         for node in property.nodes() {
+            spend(all.len())?;
             labels.push(match node {
                 Node::Constant(truth) => vec![truth.into(); all.len()],
                 Node::Atom(atom) => self.each(|system, state| system.truth(atom, state, None))?,

@@ -3,6 +3,7 @@
 //! Most of a round is breadth first, which keeps counterexamples short and cannot get lost in an endless branch. The
 //! rest is one dive, which closes long loops in a space too wide to finish.
 
+use skep_explore::Bulky;
 use skep_value::Result;
 
 use super::cycles::{Cycles, Path};
@@ -24,7 +25,7 @@ const MIN_AHEAD: u32 = 4096;
 struct Search<'a, 'b> {
     property: &'a Property,
     system: &'a mut System<'b>,
-    product: Product,
+    product: Bulky<Product>,
     /// All the pairs before this one are expanded.
     waiting: u32,
     /// The pairs at which a finite path falsifies the claim.
@@ -32,7 +33,7 @@ struct Search<'a, 'b> {
 }
 
 pub(super) fn check(property: &Property, system: &mut System) -> Result<Answer> {
-    let mut search = Search { property, system, product: Product::new(property), waiting: 0, ends: Vec::new() };
+    let mut search = Search { property, system, product: Product::new(property).into(), waiting: 0, ends: Vec::new() };
     let (mut size, mut was_found) = (FIRST_ROUND, false);
     loop {
         let dive = if size > SMALL && !was_found { search.dive(size / 16) } else { Ok(()) };
@@ -56,8 +57,12 @@ pub(super) fn check(property: &Property, system: &mut System) -> Result<Answer> 
         let space = &search.system.space;
         size = size.saturating_mul(if space.is_complete() && 2 * size as usize > space.len() { GROWTH } else { 1 });
     }
-    let Product { doubts, has_gaps, .. } = search.product;
-    Ok(if doubts.is_empty() && !has_gaps { Answer::Holds(None) } else { Answer::Cut(system.cuts(doubts, has_gaps)) })
+    let Product { ref doubts, has_gaps, .. } = *search.product;
+    Ok(if doubts.is_empty() && !has_gaps {
+        Answer::Holds(None)
+    } else {
+        Answer::Cut(system.cuts(doubts.iter().copied(), has_gaps))
+    })
 }
 
 impl Search<'_, '_> {

@@ -11,7 +11,7 @@ mod system;
 mod vacuity;
 mod witness;
 
-use skep_explore::{Edge, Progress, State, StateId, Step, Verdict};
+use skep_explore::{Bulky, Edge, Progress, State, StateId, Step, Verdict};
 use skep_value::{Control, Fault, Result};
 
 use crate::{Ending, Logic, Property, Table};
@@ -84,6 +84,7 @@ pub fn check(property: &Property, options: &Options, mut report: impl FnMut(Prog
         if judgement.verdict == Verdict::Holds && options.vacuity {
             judgement.vacuity = vacuity::remarks(property, &mut system).unwrap_or_default();
         }
+        drop(Bulky::from(system.space));
         result
     });
     match result {

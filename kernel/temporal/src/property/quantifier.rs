@@ -33,6 +33,11 @@ impl Bindings {
         Self(Arc::new([&self.0[..], &[binding]].concat()))
     }
 
+    /// A name stands for itself while the body of an empty range is read.
+    fn have_values(&self) -> bool {
+        self.0.iter().all(|binding| binding.value.variable() != Some(binding.variable.id))
+    }
+
     pub fn variables(&self) -> Vec<Variable> {
         self.0.iter().map(|binding| binding.variable.clone()).collect()
     }
@@ -79,7 +84,8 @@ impl Parser<'_> {
             return Err(after_range.unexpected(if is_universal { "`=>`" } else { "`&`" }));
         }
         let (variable, predicate) = self.range(name, range)?;
-        let values = candidates(self.model, &variable, &predicate).map_err(|fault| {
+        let values = self.bindings.have_values().then(|| candidates(self.model, &variable, &predicate));
+        let values = values.unwrap_or(Ok(BTreeSet::new())).map_err(|fault| {
             Diagnostic::error(range.span(), format!("the values of `{}` cannot be listed: {fault}", variable.name))
         })?;
         let (body, outer, parts) = (self.input, self.bindings.clone(), self.made.parts.len());

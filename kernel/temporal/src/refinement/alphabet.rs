@@ -6,8 +6,9 @@ use itertools::Itertools;
 use skep_eval::{Action, Model};
 use skep_model::{Machine, Operation, OperationId, Variable};
 use skep_syntax::{Diagnostic, Dialect};
-use skep_value::Value;
+use skep_value::{Result, Value};
 
+use super::is_declared;
 use super::lts::Label;
 use super::values::Translation;
 
@@ -73,15 +74,15 @@ impl Alphabet {
     }
 
     /// One for each operation that refines the step's.
-    pub fn of_abstract(&self, (action, values): &Label) -> Vec<Event> {
-        let &Action::Operation(id) = action else { return Vec::new() };
+    pub fn of_abstract(&self, (action, values): &Label) -> Result<Vec<Event>> {
+        let (&Action::Operation(id), mut events) = (action, Vec::new()) else { return Ok(Vec::new()) };
         let names = values_of(&self.abstraction.machine().operations[id.0]).collect_vec();
-        let event = |(index, channel): (usize, &Channel)| {
-            let (_, places) = channel.refined.iter().find(|(refined, _)| *refined == id)?;
+        for (index, channel) in self.channels.iter().enumerate() {
+            let Some((_, places)) = channel.refined.iter().find(|(refined, _)| *refined == id) else { continue };
             let values = places.iter().map(|&at| self.translation.apply(&values[at], &names[at].ty));
-            Some((OperationId(index), values.collect::<Option<_>>()?))
-        };
-        self.channels.iter().enumerate().filter_map(event).collect()
+            events.extend(values.collect::<Result<Option<_>>>()?.map(|values| (OperationId(index), values)));
+        }
+        Ok(events)
     }
 
     /// What a user asks for. The outputs are the machine's choice, so it cannot be blamed for refusing one.
@@ -95,7 +96,8 @@ impl Channel {
         let names = refined_names(concrete.machine(), own, &abstraction.machine().name);
         let refined = abstraction.machine().operation_ids().zip(&abstraction.machine().operations);
         let refined = refined.filter(|(_, operation)| names.contains(&operation.name)).collect_vec();
-        let by_name = concrete.machine().dialect == Dialect::EventB;
+        let (by_name, is_declared) =
+            (concrete.machine().dialect == Dialect::EventB, is_declared(concrete, abstraction));
         let place = |at: usize, theirs: &Operation| match own.parameters.get(at) {
             Some(parameter) if by_name || own.parameters.len() != theirs.parameters.len() => {
                 theirs.parameters.iter().position(|it| it.name == parameter.name)
@@ -113,7 +115,8 @@ impl Channel {
                 types.map(|it| model.machine().print_type(&it.ty)).collect_vec()
             };
             let (ours, others) = (types(concrete, own, &channel.places), types(abstraction, theirs, &places));
-            if own.outputs.len() != theirs.outputs.len() || ours != others {
+            let parameters_fit = by_name || is_declared || own.parameters.len() == theirs.parameters.len();
+            if !parameters_fit || own.outputs.len() != theirs.outputs.len() || ours != others {
                 let message =
                     format!("`{}` has other parameters or outputs in `{}`", own.name, abstraction.machine().name);
                 return Err(Diagnostic::error(own.span, message).hint("give them the same types in both machines"));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use skep_eval::Action;
-use skep_explore::{Animator, Stage, State, Step};
+use skep_explore::{Animator, Bulky, Stage, State, Step};
 use skep_syntax::{Notation, Span, with_deep_stack};
 use skep_value::Result;
 
@@ -53,7 +53,7 @@ pub struct Offers {
 /// Keeps what it has explored of the abstraction, for the next run.
 pub struct Follower {
     pair: Arc<Pair>,
-    normal: NormalForm,
+    normal: Bulky<NormalForm>,
     animator: Animator,
 }
 
@@ -68,7 +68,7 @@ struct Stop {
 }
 
 impl Follower {
-    pub(super) fn new(pair: &Arc<Pair>, normal: NormalForm) -> Self {
+    pub(super) fn new(pair: &Arc<Pair>, normal: Bulky<NormalForm>) -> Self {
         Self { pair: pair.clone(), normal, animator: Animator::new(&pair.concrete) }
     }
 

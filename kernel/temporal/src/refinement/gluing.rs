@@ -71,7 +71,7 @@ impl Gluing {
     /// The place of the first conjunct that is false for two states, each given as its constants and variables.
     pub fn broken(&self, concrete: &[Value], above: &[Value], translation: &Translation) -> Result<Option<usize>> {
         let foreign = || Fault::cut("the abstraction holds an element that the refinement's set lacks");
-        let read = self.read.iter().map(|(at, name)| translation.apply(&above[*at], &name.ty).ok_or_else(foreign));
+        let read = self.read.iter().map(|(at, name)| translation.apply(&above[*at], &name.ty)?.ok_or_else(foreign));
         let mut frame = Frame::new(concrete.iter().cloned().map(Ok).chain(read).try_collect()?);
         let mut fault = None;
         for (at, conjunct) in self.conjuncts.iter().enumerate() {

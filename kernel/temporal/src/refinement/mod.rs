@@ -143,9 +143,8 @@ impl Refinement {
 
     /// The abstraction takes the sizes of its deferred sets from a machine that says it refines it.
     pub fn new(concrete: &Model, abstraction: &Model) -> Result<Self, Report> {
-        let is_declared = concrete.machine().abstractions.iter().any(|it| it.name == abstraction.machine().name);
         let pair = with_deep_stack(|| {
-            let abstraction = values::aligned(abstraction, concrete, is_declared)?;
+            let abstraction = values::aligned(abstraction, concrete, is_declared(concrete, abstraction))?;
             let (alphabet, gluing) = (Alphabet::new(concrete, &abstraction)?, Gluing::new(concrete, &abstraction));
             Ok(Self(Arc::new(Pair { concrete: claims::survived(concrete), abstraction, alphabet, gluing })))
         });
@@ -190,7 +189,7 @@ impl Refinement {
 
     /// Finds the abstraction's initial states.
     pub fn follower(&self, max_states: usize) -> Result<Follower> {
-        Ok(Follower::new(&self.0, with_deep_stack(|| NormalForm::new(&self.0, max_states))?))
+        Ok(Follower::new(&self.0, with_deep_stack(|| NormalForm::new(&self.0, max_states))?.into()))
     }
 
     /// [`Control::run`] can stop it.
@@ -258,6 +257,11 @@ impl Refinement {
         };
         Ok(Witness { flaw, message, span, trace, ending, echoes })
     }
+}
+
+/// Whether the one machine says that it refines the other.
+fn is_declared(concrete: &Model, abstraction: &Model) -> bool {
+    concrete.machine().abstractions.iter().any(|it| it.name == abstraction.machine().name)
 }
 
 fn listed(labels: &[String]) -> String {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use skep_eval::Action;
 use skep_explore::Stage;
 use skep_model::OperationId;
@@ -38,6 +38,8 @@ pub(super) struct NormalForm {
     /// With the number of its call.
     events: IndexMap<Event, u32, FxBuildHasher>,
     calls: IndexSet<Event, FxBuildHasher>,
+    /// The operations with an event that holds a symbolic set. It may be equal to one that is written otherwise.
+    inexact: FxHashSet<OperationId>,
     /// For each label of the abstraction, its events.
     labelled: Vec<Vec<u32>>,
     /// The node of the initial states.
@@ -50,7 +52,7 @@ pub(super) struct NormalForm {
 
 impl NormalForm {
     pub fn new(pair: &Arc<Pair>, max_states: usize) -> Result<Self> {
-        let (nodes, events, calls, labelled, faults) = Default::default();
+        let (nodes, events, calls, inexact, labelled, faults) = Default::default();
         let lts = Lts::new(&pair.abstraction, max_states)?;
         let mut form = Self {
             pair: pair.clone(),
@@ -58,6 +60,7 @@ impl NormalForm {
             nodes,
             events,
             calls,
+            inexact,
             labelled,
             initial: 0,
             is_initialised_in_full: true,
@@ -91,8 +94,17 @@ impl NormalForm {
     }
 
     pub fn event(&mut self, event: Event) -> u32 {
+        if !event.1.iter().all(Value::is_exact) && self.inexact.insert(event.0) {
+            let name = &self.pair.concrete.machine().operations[event.0.0].name;
+            note(&mut self.faults, Fault::cut(format!("in {name}: a set is too large to compare")));
+        }
         let call = self.calls.insert_full(self.pair.alphabet.call(&event)).0;
         self.events.insert_full(event, call as u32).0 as u32
+    }
+
+    /// Whether events that differ are known to be different.
+    pub fn is_exact(&self) -> bool {
+        self.inexact.is_empty()
     }
 
     pub fn call_of(&self, event: u32) -> u32 {
@@ -106,7 +118,7 @@ impl NormalForm {
     pub fn outgoing(&mut self, state: u32) -> Result<Arc<Outgoing>> {
         let outgoing = self.lts.outgoing(state)?;
         while let Some(label) = self.lts.labels.get_index(self.labelled.len()) {
-            let events = self.pair.alphabet.of_abstract(label).into_iter().map(|event| self.event(event)).collect();
+            let events = self.pair.alphabet.of_abstract(label)?.into_iter().map(|event| self.event(event)).collect();
             self.labelled.push(events);
         }
         for (action, fault) in &outgoing.gaps {
@@ -133,7 +145,9 @@ impl NormalForm {
         let Ways { targets, gaps } = self.nodes[node as usize].as_ref().expect("they were just found");
         let own = targets[targets.partition_point(|it| it.0 < event)..].iter().take_while(|it| it.0 == event);
         let operation: OperationId = self.events.get_index(event as usize).expect("events are never removed").0.0;
-        let is_open = self.node(node).is_open || gaps.iter().any(|&gap| self.pair.alphabet.refines(operation, gap));
+        let is_open = self.node(node).is_open
+            || self.inexact.contains(&operation)
+            || gaps.iter().any(|&gap| self.pair.alphabet.refines(operation, gap));
         Ok(self.intern(Node { states: own.map(|it| it.1).collect(), is_open }))
     }
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use skep_eval::Action;
-use skep_explore::{Progress, Stage, Step};
+use skep_explore::{Bulky, Progress, Stage, Step};
 use skep_value::control::tick;
 use skep_value::{Fault, Result};
 
@@ -51,11 +51,11 @@ pub(super) struct Found {
 pub(super) struct Search {
     pair: Arc<Pair>,
     question: Question,
-    concrete: Lts,
-    normal: NormalForm,
+    concrete: Bulky<Lts>,
+    normal: Bulky<NormalForm>,
     /// For each label of the refinement, its event unless it is silent.
     events: Vec<Option<u32>>,
-    places: IndexMap<Place, Visit, FxBuildHasher>,
+    places: Bulky<IndexMap<Place, Visit, FxBuildHasher>>,
     pub found: Option<Found>,
     pub progress: Progress,
     pub cuts: Vec<Fault>,
@@ -67,6 +67,7 @@ impl Search {
         let (concrete, normal) = (Lts::new(&pair.concrete, max_states)?, NormalForm::new(pair, max_states)?);
         let start = Place { state: ROOT, node: normal.initial, glued: normal.initial };
         let places = IndexMap::from_iter([(start, Visit { parent: (0, 0), depth: 0, silent: Vec::new() })]);
+        let (concrete, normal, places) = (concrete.into(), normal.into(), places.into());
         let (events, found, progress, cuts) = Default::default();
         Ok(Self { pair: pair.clone(), question, concrete, normal, events, places, found, progress, cuts })
     }
@@ -190,7 +191,7 @@ impl Search {
                 is_certain = false;
             }
         }
-        if is_certain {
+        if is_certain && self.normal.is_exact() {
             self.offer(Flaw::Refusal, at, Vec::new())
         } else {
             self.doubt()
@@ -226,7 +227,7 @@ impl Search {
         (steps, if found.flaw == Flaw::Divergence { Ending::Loop(places.len()) } else { Ending::Open })
     }
 
-    pub fn into_normal_form(self) -> NormalForm {
+    pub fn into_normal_form(self) -> Bulky<NormalForm> {
         self.normal
     }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use skep_eval::{CarrierSet, Model};
 use skep_model::{CarrierId, Formula, Head, Machine, Type};
 use skep_syntax::{Diagnostic, Op};
-use skep_value::{Set, Value};
+use skep_value::{Fault, Result, Set, Value};
 
 /// The abstraction with the refinement's deferred sets, where the two have one of the same name.
 ///
@@ -45,24 +45,36 @@ impl Translation {
         Self(abstraction.carriers().iter().map(numbers).collect())
     }
 
-    /// `None` if it holds an element that the refinement lacks.
-    pub fn apply(&self, value: &Value, ty: &Type) -> Option<Value> {
-        Some(match (value, ty) {
-            _ if self.0.iter().all(Option::is_none) => value.clone(),
+    /// `None` if it holds an element that the refinement lacks. Fails if a set that may change cannot be listed.
+    pub fn apply(&self, value: &Value, ty: &Type) -> Result<Option<Value>> {
+        let all = |parts: &mut dyn Iterator<Item = (&Value, &Type)>| {
+            parts.map(|(part, ty)| self.apply(part, ty)).collect::<Result<Option<Vec<_>>>>()
+        };
+        Ok(match (value, ty) {
+            _ if self.0.iter().all(Option::is_none) || value.is_exact() && !self.changes(ty) => Some(value.clone()),
             (Value::Int(index), Type::Given(id)) if let Some(numbers) = &self.0[id.0 as usize] => {
-                Value::Int(numbers[*index as usize]?)
+                numbers[*index as usize].map(Value::Int)
             }
             (Value::Pair(pair), Type::Pair(types)) => {
-                Value::pair(self.apply(&pair.0, &types.0)?, self.apply(&pair.1, &types.1)?)
+                self.apply(&pair.0, &types.0)?.zip(self.apply(&pair.1, &types.1)?).map(|(a, b)| Value::pair(a, b))
             }
             (Value::Record(fields), Type::Record(types)) => {
-                let fields = fields.iter().zip(types.iter()).map(|(field, (_, ty))| self.apply(field, ty));
-                Value::record(fields.collect::<Option<_>>()?)
+                all(&mut fields.iter().zip(types.iter().map(|(_, ty)| ty)))?.map(Value::record)
             }
-            (Value::Set(set), Type::Set(element)) if let Ok(items) = set.to_vec() => {
-                Set::from_values(items.iter().map(|item| self.apply(item, element)).collect::<Option<_>>()?).into()
+            (Value::Set(set), Type::Set(element)) if !set.is_symbolic() => {
+                all(&mut set.to_vec()?.iter().map(|item| (item, &**element)))?.map(|it| Set::from_values(it).into())
             }
-            _ => value.clone(),
+            _ => return Err(Fault::cut("a value cannot be compared, as the machines list a set in different orders")),
         })
+    }
+
+    fn changes(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Given(id) => self.0[id.0 as usize].is_some(),
+            Type::Pair(types) => self.changes(&types.0) || self.changes(&types.1),
+            Type::Set(element) => self.changes(element),
+            Type::Record(fields) => fields.iter().any(|(_, ty)| self.changes(ty)),
+            other => matches!(other, Type::Free(_)),
+        }
     }
 }

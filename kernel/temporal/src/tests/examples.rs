@@ -145,3 +145,9 @@ fn the_automaton_follows_a_run() {
         Automaton::new(&property, true).unwrap().follow(&Monitor::new(&property), &animator, &animator.root(), &trace);
     assert_eq!(states, [[0], [0], [1], [1], [0]]);
 }
+
+#[test]
+fn a_range_may_depend_on_a_name_that_has_no_values() {
+    let judgement = judge(&load("MACHINE M END"), Logic::Ltl, "!x.({x : 1..0} => !y.({y : 1..x} => {y = 0}))");
+    assert_eq!(judgement.verdict, Verdict::Holds);
+}

@@ -118,3 +118,24 @@ fn an_abstraction_that_is_cut_convicts_nobody() {
     let refinement = Refinement::new(&machine("n = 1"), &machine("n : NATURAL")).unwrap();
     assert_eq!(compare(&refinement, Semantics::Traces).verdict(), Verdict::Holds);
 }
+
+fn giving(elements: &str, output: &str) -> skep_eval::Model {
+    load(&format!("MACHINE M SETS C = {{{elements}}} OPERATIONS r <-- get = r := {output} END"))
+}
+
+#[test]
+fn endless_sets_that_are_written_differently_decide_nothing() {
+    let verdict = |own, other| compare(&Refinement::new(&own, &other).unwrap(), Semantics::Failures).verdict();
+    let evens = |from| giving("a", &format!("{{x | x > {from} & x mod 2 = 0}}"));
+    assert_eq!([verdict(evens(0), evens(0)), verdict(evens(1), evens(0))], [Verdict::Holds, Verdict::Incomplete]);
+    assert_eq!(verdict(giving("b, a", "NATURAL * {b}"), giving("a, b", "NATURAL * {a}")), Verdict::Incomplete);
+    assert_eq!(verdict(giving("b, a", "1..10**9 |-> a"), giving("a, b", "1..10**9 |-> a")), Verdict::Holds);
+}
+
+#[test]
+fn unrelated_machines_must_agree_on_the_parameters() {
+    let (own, other) = ("set(q, r) = PRE q = 7 & r : BOOL THEN skip END", "set(p) = PRE p : 1..2 THEN skip END");
+    let [own, other] = [own, other].map(|it| load(&format!("MACHINE M OPERATIONS {it} END")));
+    let error = &Refinement::new(&own, &other).err().unwrap().diagnostics[0];
+    assert_eq!(error.message, "`set` has other parameters or outputs in `M`");
+}
