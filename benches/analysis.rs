@@ -5,25 +5,8 @@ use std::sync::Arc;
 use skep_kernel::analysis::{Analysis, Stubborn, Table, symbolic};
 use skep_kernel::{Checks, Notation, Search};
 
+use crate::machines::couriers;
 use crate::{model, time_once};
-
-/// Couriers round a table of parcels each need the trolleys on both sides, and pack on their own in between.
-pub fn couriers(count: usize) -> String {
-    format!(
-        "MACHINE Couriers DEFINITIONS ALL == 1..{count}; right(c) == (c mod {count}) + 1
-         VARIABLES stage, free
-         INVARIANT stage : ALL --> 0..4 & free <: ALL &
-           !c.(c : ALL => (c /: free <=> (stage(c) >= 3 or #d.(d : ALL & right(d) = c & stage(d) = 4)))) &
-           !c.(c : ALL & stage(c) = 4 => stage(right(c)) < 3)
-         INITIALISATION stage := (ALL) * {{0}} || free := ALL
-         OPERATIONS
-           pack(c) = PRE c : ALL & stage(c) < 2 THEN stage(c) := stage(c) + 1 END;
-           own(c) = PRE c : free & stage(c) = 2 THEN stage(c) := 3 || free := free - {{c}} END;
-           other(c) = PRE c : ALL & stage(c) = 3 & right(c) : free THEN stage(c) := 4 || free := free - {{right(c)}} END;
-           deliver(c) = PRE c : ALL & stage(c) = 4 THEN stage(c) := 0 || free := free \\/ {{c, right(c)}} END
-         END"
-    )
-}
 
 pub fn run() {
     let couriers = |count| model(&couriers(count));

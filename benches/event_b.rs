@@ -5,22 +5,18 @@ mod rodin;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use itertools::Itertools;
 use skep_kernel::{Checks, Search, Settings, load};
 
-/// Prints the best of three runs.
+use crate::machines::dials;
+
 fn time(name: &str, main: &str, files: &HashMap<PathBuf, String>, is_checked: bool) {
-    let run = |_| {
-        let started = Instant::now();
+    crate::time(name, || {
         let model = load(main.as_ref(), files, &Settings::default()).unwrap_or_else(|report| panic!("{report}"));
         let check = || Search::new(&model, Checks { threads: 1, ..Checks::of(&model) }).run(|_| ()).progress.states;
-        let remark = is_checked.then(|| format!("{} states", check()));
-        (started.elapsed(), remark.unwrap_or_default())
-    };
-    let (elapsed, remark) = (0..3).map(run).min().unwrap_or_default();
-    println!("{name:44}{:10.1} ms  {remark}", elapsed.as_secs_f64() * 1e3);
+        if is_checked { format!("{} states", check()) } else { String::new() }
+    });
 }
 
 /// Each level adds dials that go round, and extends the events of the level before.
@@ -45,13 +41,5 @@ fn chain(levels: usize, dials_each: usize) -> HashMap<PathBuf, String> {
 pub fn run() {
     time("open 20 levels, 400 events", "M19.bum", &chain(20, 20), false);
     time("check 6 dials, Event-B in 6 levels", "M5.bum", &chain(6, 1), true);
-    let each = |template: &str, between| (0..6).map(|n| template.replace('#', &n.to_string())).join(between);
-    let [names, types, values, turns] = [
-        each("d#", ", "),
-        each("d# : 0..9", " & "),
-        each("d# := 0", " || "),
-        each("turn#(by) = PRE by : 1..2 THEN d# := (d# + by) mod 10 END", "; "),
-    ];
-    let text = format!("MACHINE M VARIABLES {names} INVARIANT {types} INITIALISATION {values} OPERATIONS {turns} END");
-    time("check 6 dials, classical B", "M.mch", &HashMap::from([("M.mch".into(), text)]), true);
+    time("check 6 dials, classical B", "M.mch", &HashMap::from([("M.mch".into(), dials(6))]), true);
 }

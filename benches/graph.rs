@@ -1,4 +1,4 @@
-//! Projections, layout and panning. Takes `MODEL EXPRESSION` in place of its own.
+//! Projections and panning. Takes `MODEL EXPRESSION` in place of its own.
 
 use std::time::{Duration, Instant};
 
@@ -8,16 +8,17 @@ use skep_kernel::{Checks, Disk, Model, Notation, Settings, StateSpace, load};
 
 use crate::driver::Window;
 use crate::in_workspace;
+use crate::machines::counters;
 
 const FRAMES: usize = 300;
 
 fn timed<T>(what: &str, work: impl FnOnce() -> T) -> T {
     let (started, result) = (Instant::now(), work());
-    println!("{what:<56}{:>10.1} ms", started.elapsed().as_secs_f64() * 1e3);
+    crate::print(what, (started.elapsed(), String::new()));
     result
 }
 
-fn explored(model: &Model) -> StateSpace {
+pub fn explored(model: &Model) -> StateSpace {
     let mut space = StateSpace::new(model, &Checks::of(model), &[]).expect("it has constants");
     space.explore(usize::MAX).expect("it fits in memory");
     space
@@ -26,16 +27,6 @@ fn explored(model: &Model) -> StateSpace {
 fn drawn(space: &StateSpace, lens: &Lens) -> Drawing {
     let diagram = Quotient::new(space, lens).expect("it can be drawn").diagram(space, Notation::Unicode);
     diagram.and_then(Drawing::new).expect("nothing interrupts it")
-}
-
-/// Four counters, of which the last wraps round and the first can be reset.
-fn counters([a, b, c, d]: [usize; 4]) -> String {
-    format!(
-        "MACHINE Counters VARIABLES a, b, c, d INVARIANT a : NAT & b : NAT & c : NAT & d : NAT
-         INITIALISATION a, b, c, d := 0, 0, 0, 0 OPERATIONS
-         one = SELECT a + 1 < {a} THEN a := a + 1 END; two = SELECT b + 1 < {b} THEN b := b + 1 END;
-         three = SELECT c + 1 < {c} THEN c := c + 1 END; turn = d := (d + 1) mod {d}; reset = SELECT a + 1 = {a} THEN a := 0 END END"
-    )
 }
 
 pub fn run(arguments: &[String]) {
@@ -56,14 +47,7 @@ pub fn run(arguments: &[String]) {
     timed("suggest projections", || graph::suggest(&space).is_ok());
     timed("count the values of all variables", || graph::spreads(&space).is_ok());
 
-    let mut window = Window::new();
-    for sizes in [[5, 5, 5, 4], [10, 10, 10, 5]] {
-        let path = window.write("Counters.mch", &counters(sizes));
-        let space = explored(&load(&path, &Disk, &Settings::default()).expect("the model loads"));
-        let edges = space.outcome().progress.transitions;
-        timed(&format!("lay out {} nodes and {edges} edges", space.len()), || drawn(&space, &Lens::default()));
-    }
-    window.open(&window.path("Counters.mch"));
+    let mut window = Window::machine(&counters(5000));
     window.press(Modifiers::NONE, Key::G);
     window.click("Enlarge Graph");
     pan(&mut window, "all in view");

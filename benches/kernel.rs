@@ -1,11 +1,12 @@
 //! Loading, solving, stepping and checking.
 
 use itertools::Itertools;
-use skep_kernel::{Animator, Checks, Search, Stage, State, Truth};
+use skep_kernel::{Animator, Checks, Search, Stage, State, Step, Truth};
 
+use crate::machines::repeated;
 use crate::{model, time};
 
-fn first_state(animator: &Animator) -> State {
+pub fn first_state(animator: &Animator) -> State {
     let mut state = animator.root();
     while state.stage() != Stage::Initialised {
         state = animator.steps(&state, animator.actions(&state)[0], 1).steps.remove(0).target;
@@ -13,19 +14,18 @@ fn first_state(animator: &Animator) -> State {
     state
 }
 
-/// Everything that the window needs before it is ready.
-fn open(text: &str) -> String {
+/// Random steps from the root.
+pub fn walk(animator: &Animator) -> impl Iterator<Item = Step> {
+    let (mut state, mut random) = (animator.root(), fastrand::Rng::with_seed(0));
+    std::iter::from_fn(move || animator.random_step(&state, &mut random).inspect(|step| state = step.target.clone()))
+}
+
+/// Everything that the window needs before it is ready. Counts the enabled operations.
+pub fn open(text: &str) -> usize {
     let animator = Animator::new(&model(text));
     let state = first_state(&animator);
     assert!(animator.invariant(&state).iter().all(|truth| *truth == Truth::True));
-    let enabled =
-        animator.actions(&state).into_iter().filter(|&action| !animator.steps(&state, action, 1).steps.is_empty());
-    format!("{} enabled", enabled.count())
-}
-
-/// The template once for each number below `count`, with that number for `#`.
-fn repeated(template: &str, count: usize, separator: &str) -> String {
-    (0..count).map(|number| template.replace('#', &number.to_string())).join(separator)
+    animator.actions(&state).into_iter().filter(|&action| !animator.steps(&state, action, 1).steps.is_empty()).count()
 }
 
 fn large_texts(scale: usize) {
@@ -36,14 +36,14 @@ fn large_texts(scale: usize) {
         format!("MACHINE Bench VARIABLES {names} INVARIANT {types} INITIALISATION {values}")
     };
     let text = format!("{} END", state(variables));
-    time(&format!("open {variables} variables"), || open(&text));
+    time(&format!("open {variables} variables"), || format!("{} enabled", open(&text)));
     let bodies = repeated("op#(p) = PRE p : 1..9 & v1 + # > p THEN v2 := p END", operations, ";\n");
     let text = format!("{} OPERATIONS {bodies} END", state(100));
-    time(&format!("open {operations} operations"), || open(&text));
+    time(&format!("open {operations} operations"), || format!("{} enabled", open(&text)));
     let (names, facts) =
         (repeated("c#", properties / 2, ", "), repeated("c# : NAT & c# = # * 2", properties / 2, " & "));
     let text = format!("MACHINE Bench SETS S CONSTANTS {names} PROPERTIES {facts} END");
-    time(&format!("open {properties} properties"), || open(&text));
+    time(&format!("open {properties} properties"), || format!("{} enabled", open(&text)));
 }
 
 pub fn run() {
@@ -62,11 +62,10 @@ pub fn run() {
     }
     let depot = model(include_str!("models/Depot.mch"));
     time("100000 random steps", || {
-        let (animator, random) = (Animator::new(&depot), &mut fastrand::Rng::with_seed(0));
-        let states = std::iter::successors(Some(first_state(&animator)), |state| {
-            Some(animator.random_step(state, random)?.target)
-        });
-        format!("{} distinct states", states.take(100_000).unique().count())
+        format!(
+            "{} distinct states",
+            walk(&Animator::new(&depot)).take(100_000).unique_by(|it| it.target.clone()).count()
+        )
     });
     for threads in [1, 2] {
         time(&format!("check on {threads} of the cores"), || {

@@ -1,11 +1,13 @@
-//! All the benchmarks: `cargo bench`, or `cargo bench -- GROUP [ARGUMENT…]` for one group.
+//! `cargo bench` times every feature in every interface. `cargo bench -- GROUP [ARGUMENT…]` looks closer at one part.
 
 mod analysis;
 #[path = "../tests/window/driver.rs"]
 mod driver;
 mod event_b;
+mod features;
 mod graph;
 mod kernel;
+mod machines;
 mod monte_carlo;
 mod obligations;
 mod picture;
@@ -24,7 +26,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Group = fn(&[String]);
 
-const GROUPS: [(&str, Group); 9] = [
+const GROUPS: [(&str, Group); 10] = [
+    ("features", features::run),
     ("kernel", |_| kernel::run()),
     ("event-b", |_| event_b::run()),
     ("analysis", |_| analysis::run()),
@@ -38,11 +41,10 @@ const GROUPS: [(&str, Group); 9] = [
 
 fn main() {
     let arguments = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with("--")));
-    let is_chosen = |name: &str| arguments.first().is_none_or(|chosen| chosen == name);
-    assert!(GROUPS.iter().any(|(name, _)| is_chosen(name)), "the groups are {:?}", GROUPS.map(|(name, _)| name));
-    for (name, run) in GROUPS.into_iter().filter(|(name, _)| is_chosen(name)) {
-        println!("\n# {name}");
-        run(arguments.get(1..).unwrap_or_default());
+    let chosen = arguments.first().map_or("features", String::as_str);
+    match GROUPS.iter().find(|(name, _)| *name == chosen) {
+        Some((_, run)) => run(arguments.get(1..).unwrap_or_default()),
+        None => panic!("the groups are {:?}", GROUPS.map(|(name, _)| name)),
     }
 }
 
@@ -72,7 +74,6 @@ fn time(name: &str, work: impl FnMut() -> String) {
 }
 
 /// For work that cannot be repeated, or takes long.
-fn time_once(name: &str, work: impl FnOnce() -> String) {
-    let (started, remark) = (Instant::now(), work());
-    print(name, (started.elapsed(), remark));
+fn time_once(name: &str, work: impl FnMut() -> String) {
+    print(name, best(1, work));
 }

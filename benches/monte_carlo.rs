@@ -1,13 +1,9 @@
 //! Monte Carlo experiments on the crossing's two lights.
 
-use std::time::Instant;
-
 use skep_kernel::simulate::{Bound, Claim, End, Experiment, Measure, Simulation, Start};
 use skep_kernel::{Disk, Report, Settings, load};
 
-use crate::in_workspace;
-
-const REPEATS: usize = 3;
+use crate::{in_workspace, time};
 
 pub fn run() -> Result<(), Report> {
     let folder = in_workspace("visualisations/crossing");
@@ -25,13 +21,8 @@ pub fn run() -> Result<(), Report> {
     let statistics = Experiment { runs: 10_000, statistics: true, ..Experiment::default() };
     for (name, experiment) in [("hypothesis test", test), ("the same in LTL", temporal), ("statistics", statistics)] {
         for (threads, cores) in [(1, "one core"), (0, "all cores")] {
-            let (mut best, mut summary) = (f64::INFINITY, String::new());
-            for _ in 0..REPEATS {
-                let started = Instant::now();
-                summary = simulation.run(&experiment, threads, |_| ())?.summary();
-                best = best.min(started.elapsed().as_secs_f64());
-            }
-            println!("{name:16} {:>8} runs on {cores:9} {best:6.3} s  {summary}", experiment.runs);
+            let summary = || simulation.run(&experiment, threads, |_| ()).expect("it is well formed").summary();
+            time(&format!("{name}, {} runs on {cores}", experiment.runs), summary);
         }
     }
     Ok(())

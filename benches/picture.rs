@@ -8,26 +8,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use skep_kernel::picture::{Picture, Pointer, Reaction, SharedFiles, Theme};
-use skep_kernel::{Animator, Disk, Settings, Stage, load};
+use skep_kernel::{Animator, Disk, Settings, load};
 
 use crate::in_workspace;
+use crate::kernel::first_state;
+use crate::machines::shapes;
 
 const ROOM: [f32; 2] = [1400.0, 900.0];
 const ROUNDS: usize = 100;
 
-/// Every one of its 8,000 shapes changes in each step.
-const SHAPES: &str = r#"MACHINE Shapes
-VARIABLES n INVARIANT n : 0..2 INITIALISATION n := 0 OPERATIONS next = n := (n + 1) mod 3
-DEFINITIONS
-    VISB_SVG_BOX == rec(width: 1400, height: 900);
-    VISB_SVG_OBJECTS == {i, j • i : 0..99 & j : 0..79 |
-        rec(svg_class: "rect", `id`: (i, j), x: 14 * i, y: 11 * j, width: 13, height: 10, event: "next")};
-    VISB_SVG_UPDATES == {i, j • i : 0..99 & j : 0..79 |
-        rec(`id`: (i, j), fill: ["tomato", "gold", "teal"](1 + (i + j + n) mod 3))}
-END"#;
-
 pub fn run(arguments: &[String]) {
-    let shapes = HashMap::from([(PathBuf::from("Shapes.mch"), SHAPES.to_owned())]);
+    let shapes = HashMap::from([(PathBuf::from("Shapes.mch"), shapes(8000))]);
     measure(Path::new("Shapes.mch"), None, Arc::new(shapes));
     let examples = in_workspace("visualisations");
     for example in ["lights/CarLights.mch", "station/Station.mch"] {
@@ -42,10 +33,7 @@ pub fn run(arguments: &[String]) {
 fn measure(path: &Path, glue: Option<&Path>, files: SharedFiles) {
     let model = load(path, &*files, &Settings::default()).expect("the model loads");
     let (animator, picture) = (Animator::new(&model), Picture::load(&model, glue, files));
-    let mut state = animator.root();
-    while state.stage() != Stage::Initialised {
-        state = animator.steps(&state, animator.actions(&state)[0], 1).steps.remove(0).target;
-    }
+    let state = first_state(&animator);
     let show = |state: &_| {
         let view = picture.view(&animator, state, Theme::Light).expect("it is initialised");
         let scene = view.scene().expect("it can be laid out");

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, TouchPhase, Vec2, vec2};
 use egui_kittest::kittest::{By, Queryable};
 
-use crate::analysis::couriers;
 use crate::driver::Window;
 use crate::in_workspace;
+use crate::machines::couriers;
 
 const LOADS: usize = 10;
 const CLICKS: usize = 200;
