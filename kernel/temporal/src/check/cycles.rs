@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skep_value::Result;
-use skep_value::control::tick;
+use skep_value::control::{spend, tick};
 
 use super::product::{Arc, Product};
 use super::system::System;
@@ -71,6 +71,7 @@ impl Cycles<'_, '_> {
         let mut candidates = Vec::from_iter(product.regions()?.into_iter().map(|pairs| (pairs, false)));
         let mut is_inside = vec![false; product.len() as usize];
         while let Some((mut pairs, is_component)) = candidates.pop() {
+            spend(pairs.len())?;
             pairs.sort_unstable();
             pairs.iter().for_each(|&pair| is_inside[pair as usize] = true);
             let remedies = {
@@ -154,21 +155,31 @@ impl Cycles<'_, '_> {
         Ok(self.system.truth(fairness.enabled, self.product.state(pair), None)? == Tri::False)
     }
 
+    fn is_taken(&mut self, fairness: Fairness, arc: (u32, Arc)) -> Result<bool> {
+        let (state, edge) = self.product.edge(self.system, arc);
+        Ok(self.system.truth(fairness.taken, state, Some(edge))? == Tri::True)
+    }
+
     /// Whether this one arc makes every loop through it fair.
     fn serves(&mut self, fairness: Fairness, arc: (u32, Arc)) -> Result<bool> {
-        tick()?;
-        let (state, edge) = self.product.edge(self.system, arc);
-        let is_taken = self.system.truth(fairness.taken, state, Some(edge))? == Tri::True;
-        Ok(is_taken || !fairness.is_strong && self.is_disabled(fairness, arc.0)?)
+        Ok(self.is_taken(fairness, arc)? || !fairness.is_strong && self.is_disabled(fairness, arc.0)?)
     }
 
     fn is_fair(&mut self, fairness: Fairness, arcs: impl Iterator<Item = (u32, Arc)>) -> Result<bool> {
-        let mut is_never_enabled = fairness.is_strong;
+        let (mut is_never_enabled, mut last) = (fairness.is_strong, None);
         for arc in arcs {
-            if self.serves(fairness, arc)? {
+            // A pair's arcs come together.
+            if last.replace(arc.0) != Some(arc.0) {
+                tick()?;
+                if fairness.is_strong {
+                    is_never_enabled = is_never_enabled && self.is_disabled(fairness, arc.0)?;
+                } else if self.is_disabled(fairness, arc.0)? {
+                    return Ok(true);
+                }
+            }
+            if self.is_taken(fairness, arc)? {
                 return Ok(true);
             }
-            is_never_enabled = is_never_enabled && self.is_disabled(fairness, arc.0)?;
         }
         Ok(is_never_enabled)
     }

@@ -79,6 +79,11 @@ impl Reactions {
         }
     }
 
+    /// Whether a state's steps can have different reactions.
+    pub fn reads_steps(&self) -> bool {
+        self.ends[Group::Expanded as usize] < self.atoms.len()
+    }
+
     /// The number of the tableau's states so far.
     pub fn len(&self) -> usize {
         self.tableau.len()

@@ -37,7 +37,13 @@ pub(super) fn check(property: &Property, system: &mut System) -> Result<Answer> 
     let (mut size, mut was_found) = (FIRST_ROUND, false);
     loop {
         let dive = if size > SMALL && !was_found { search.dive(size / 16) } else { Ok(()) };
-        let round = dive.and_then(|()| search.widen(size));
+        let mut round = dive.and_then(|()| search.widen(size));
+        // A round that ends just before the product does would only double the search for cycles.
+        let space = &search.system.space;
+        if size > LARGE && search.ends.is_empty() && space.is_complete() && 3 * size as usize > space.len() {
+            size = size.saturating_mul(GROWTH);
+            round = round.and_then(|()| search.widen(size));
+        }
         let is_over = round.is_err() || search.waiting == search.product.len();
         match search.counterexample()? {
             // A shorter one may lie in what is not explored yet. That is worth any small round, and one that is not large.
@@ -53,9 +59,6 @@ pub(super) fn check(property: &Property, system: &mut System) -> Result<Answer> 
             None => {}
         }
         size = size.saturating_mul(if was_found { 2 } else { GROWTH });
-        // A round that ends just before the product does would only double the search for cycles.
-        let space = &search.system.space;
-        size = size.saturating_mul(if space.is_complete() && 2 * size as usize > space.len() { GROWTH } else { 1 });
     }
     let Product { ref doubts, has_gaps, .. } = *search.product;
     Ok(if doubts.is_empty() && !has_gaps {

@@ -7,7 +7,7 @@ use skep_explore::{Edge, Stage, StateId};
 use skep_value::control::tick;
 use skep_value::{Fault, FaultKind, Result};
 
-use super::letters::{Group, Letter, Reactions};
+use super::letters::{Group, Letter, Reaction, Reactions};
 use super::system::System;
 use crate::Ending;
 use crate::automaton::Term;
@@ -56,7 +56,9 @@ impl Pairs {
     fn find_or_add(&mut self, state: StateId, duties: u32) -> u32 {
         let pair = match self.dense.get_mut(duties as usize) {
             Some(table) => {
-                table.resize(table.len().max(state.index() + 1), NONE);
+                if table.len() <= state.index() {
+                    table.resize(state.index() + state.index() / 8 + 1, NONE);
+                }
                 &mut table[state.index()]
             }
             None => self.sparse.entry((state, duties)).or_insert(NONE),
@@ -66,6 +68,14 @@ impl Pairs {
             self.all.push(Pair { state, duties, start: NONE, end: NONE });
         }
         *pair
+    }
+
+    /// Adds an arc for each way in which the tableau goes along an edge.
+    #[inline]
+    fn follow(&mut self, reaction: &Reaction, edge: u32, target: StateId, arcs: &mut Vec<Arc>) {
+        for &(duties, pending) in &reaction.targets {
+            arcs.push(Arc { target: self.find_or_add(target, duties), edge, pending });
+        }
     }
 }
 
@@ -152,11 +162,18 @@ impl Product {
             system.expand(state)?;
         }
         letter = self.reactions.read(system, letter, Group::Expanded, (state, None))?;
+        let reads_steps = self.reactions.reads_steps();
         let reaction = self.reactions.to(duties, letter)?;
         if reaction.is_final || reaction.is_dead_end() {
             return Ok(reaction.is_final.then_some(Ending::Open));
         }
         self.has_gaps |= system.is_open(state);
+        let edges = system.space.edges(state);
+        if !reads_steps && !edges.is_empty() {
+            self.doubts.extend(&reaction.doubts);
+            (0..).zip(edges).for_each(|(edge, step)| self.pairs.follow(reaction, edge, step.target, &mut self.arcs));
+            return Ok(None);
+        }
         if system.is_deadlocked(state) {
             let letter = self.reactions.read(system, letter, Group::Step, (state, None))?;
             let reaction = self.reactions.to(duties, letter)?;
@@ -167,12 +184,8 @@ impl Product {
             let step = system.space.edges(state)[edge as usize];
             let letter = self.reactions.read(system, letter, Group::Step, (state, Some(step)))?;
             let reaction = self.reactions.to(duties, letter)?;
-            for &atom in &reaction.doubts {
-                self.doubts.insert(atom);
-            }
-            for &(duties, pending) in &reaction.targets {
-                self.arcs.push(Arc { target: self.pairs.find_or_add(step.target, duties), edge, pending });
-            }
+            self.doubts.extend(&reaction.doubts);
+            self.pairs.follow(reaction, edge, step.target, &mut self.arcs);
         }
         Ok(None)
     }

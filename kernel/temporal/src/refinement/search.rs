@@ -153,7 +153,9 @@ impl Search {
         if self.is_lost(self.normal.is_stuck(node, glued), Flaw::Trace, at, (label, state)) {
             return Ok(None);
         }
-        if self.question.gluing && self.pair.gluing.is_some() {
+        // A place that is known has passed the gluing invariant.
+        let is_known = || action != Action::Initialise && self.places.contains_key(&Place { state, node, glued });
+        if self.question.gluing && self.pair.gluing.is_some() && !is_known() {
             glued = self.normal.glued(glued, action, &self.concrete.values(state), &mut self.cuts)?.0;
             self.is_lost(self.normal.is_stuck(glued, glued), Flaw::Gluing, at, (label, state));
         }
