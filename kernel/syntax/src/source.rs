@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::Dialect;
+use crate::{Diagnostic, Dialect};
 
 /// An index into [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -51,13 +51,14 @@ pub struct Source {
     /// An Event-B text is not what its file holds, but is written from that for people to read.
     pub dialect: Dialect,
     line_starts: Vec<usize>,
+    has_undecodable_bytes: bool,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path: path.into(), text, dialect: Dialect::Classical, line_starts }
+        Self { path: path.into(), text, dialect: Dialect::Classical, line_starts, has_undecodable_bytes: false }
     }
 
     pub fn event_b(path: impl Into<PathBuf>, text: &str) -> Self {
@@ -66,7 +67,20 @@ impl Source {
 
     /// Reads UTF-8, or UTF-16 with a byte order mark. Other bytes become U+FFFD, which only comments accept.
     pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {
-        Self::new(path, &encoding_rs::UTF_8.decode(bytes).0)
+        let (text, _, has_undecodable_bytes) = encoding_rs::UTF_8.decode(bytes);
+        Self { has_undecodable_bytes, ..Self::new(path, &text) }
+    }
+
+    /// For files that hold no B: where [`Source::decode`] met bytes that it does not read.
+    pub fn encoding_error(&self, file: FileId) -> Option<Diagnostic> {
+        // UTF-16 without a mark has a zero in its first letter.
+        let zero = self.text.char_indices().take(2).find(|it| it.1 == '\0');
+        let replaced =
+            || self.text.char_indices().take_while(|_| self.has_undecodable_bytes).find(|it| it.1 == '\u{fffd}');
+        let (at, found) = zero.or_else(replaced)?;
+        let span = Span { file, start: at as u32, end: (at + found.len_utf8()) as u32 };
+        let error = Diagnostic::error(span, "this is neither UTF-8, nor UTF-16 with a byte order mark");
+        Some(error.hint("save the file as UTF-8"))
     }
 
     pub fn location(&self, offset: usize) -> Location {
