@@ -7,7 +7,7 @@ use std::sync::Arc;
 use skep_eval::Model;
 use skep_model::{Files, Report};
 use skep_syntax::tree::ExprKind;
-use skep_syntax::{Diagnostic, Source, Sources, with_deep_stack};
+use skep_syntax::{Diagnostic, Severity, Source, Sources, with_deep_stack};
 
 use crate::script::{self, Script};
 
@@ -34,8 +34,11 @@ impl Simulation {
         let mut report = Report { sources: model.sources().clone(), diagnostics: Vec::new() };
         let mut read = |path: &Path| {
             let file = report.sources.add(Source::decode(path, &files.read(path).map_err(|it| unreadable(path, it))?));
-            with_deep_stack(|| script::read(model, file, &report.sources[file].text, &mut report.diagnostics))
-                .map(Arc::new)
+            let source = &report.sources[file];
+            let encoding = source.encoding_error(file);
+            report.diagnostics.extend(encoding.clone().map(|it| Diagnostic { severity: Severity::Warning, ..it }));
+            let script = with_deep_stack(|| script::read(model, file, &source.text, &mut report.diagnostics));
+            script.map(Arc::new).map_err(|error| encoding.unwrap_or(error))
         };
         let (kind, scripts) = if path.as_os_str().is_empty() {
             (Kind::Default, Ok(vec![Arc::new(Script::default_for(model))]))

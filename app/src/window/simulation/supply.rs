@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skep_kernel::simulate::Simulation;
-use skep_kernel::{Report, Witness};
+use skep_kernel::{Report, Source, Witness};
 
 use crate::window::session::{Loaded, Session};
 use crate::window::task::Task;
@@ -32,7 +32,7 @@ pub fn is_simulation_file(path: &Path) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
         && path.is_file()
         && std::fs::File::open(path).and_then(|file| file.take(GLIMPSE).read_to_end(&mut start)).is_ok()
-        && ["\"activations\"", "\"activating\""].iter().any(|key| String::from_utf8_lossy(&start).contains(key))
+        && ["\"activations\"", "\"activating\""].iter().any(|key| Source::decode(path, &start).text.contains(key))
 }
 
 impl Supply {

@@ -9,6 +9,9 @@ use std::collections::BinaryHeap;
 use super::terms::Cause;
 use crate::script::Queueing;
 
+/// How many activations may be waiting.
+pub(super) const MOST_WAITING: usize = 100_000;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
     time: u64,
@@ -31,13 +34,15 @@ pub(super) struct Agenda {
     now: Turn,
     tickets: u64,
     entries: BinaryHeap<Reverse<Entry>>,
-    /// By rank, the one entry of each single activation. Those that it replaced stay in the heap until they come up.
+    /// By rank, the one entry of each single activation. Those that it replaced stay in the heap for a while.
     singles: Vec<Option<Turn>>,
+    /// How many entries have not been replaced.
+    waiting: usize,
 }
 
 impl Agenda {
     pub fn reset(&mut self, ranks: usize) {
-        (self.now, self.tickets) = (Turn::default(), 0);
+        (self.now, self.tickets, self.waiting) = (Turn::default(), 0, 0);
         self.entries.clear();
         self.singles.clear();
         self.singles.resize(ranks, None);
@@ -68,10 +73,15 @@ impl Agenda {
         });
         if is_wanted {
             let is_single = queueing != Queueing::Add;
+            self.waiting += usize::from(self.singles[rank].is_none());
             self.singles[rank] = is_single.then_some(turn);
             self.entries.push(Reverse(Entry { turn, is_single, cause }));
             self.drop_replaced();
         }
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        self.waiting > MOST_WAITING
     }
 
     pub fn next_due(&self) -> Option<u64> {
@@ -82,6 +92,7 @@ impl Agenda {
     pub fn take(&mut self) -> Option<(usize, Cause)> {
         let Reverse(Entry { turn, cause, .. }) = self.entries.pop()?;
         (self.now, self.singles[turn.rank]) = (turn, None);
+        self.waiting -= 1;
         self.drop_replaced();
         Some((turn.rank, cause))
     }
@@ -98,6 +109,11 @@ impl Agenda {
     }
 
     fn drop_replaced(&mut self) {
+        if self.entries.len() > 2 * self.waiting + 64 {
+            let mut entries = std::mem::take(&mut self.entries);
+            entries.retain(|it| !self.is_replaced(&it.0));
+            self.entries = entries;
+        }
         while self.entries.peek().is_some_and(|next| self.is_replaced(&next.0)) {
             self.entries.pop();
         }

@@ -12,11 +12,11 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use skep_eval::{Action, Frame, Model};
 use skep_explore::{Stage, State, Step};
-use skep_syntax::Diagnostic;
+use skep_syntax::{Diagnostic, grouped};
 use skep_value::{Fault, Value, control};
 
 use crate::script::{Activation, Chance, Script, Target};
-use agenda::Agenda;
+use agenda::{Agenda, MOST_WAITING};
 use moves::Move;
 pub(crate) use terms::as_number;
 use terms::{Cause, Compiled};
@@ -72,6 +72,11 @@ impl Course {
 
     pub fn wait_until(&mut self, time: u64) {
         self.agenda.wait_until(time);
+    }
+
+    /// Whether more is scheduled than a run can go on with.
+    pub fn is_crowded(&self) -> bool {
+        self.agenda.is_crowded()
     }
 
     /// When each waiting activation is due, and its index in the script.
@@ -275,6 +280,7 @@ impl Engine {
     }
 
     fn schedule(&mut self, script: &Script, targets: &[Target], cause: &Cause) -> Result<(), Halt> {
+        control::charge(targets.len());
         for &target in targets {
             let mut target = Some(target);
             while let Some(Target::Choice(choice)) = target {
@@ -287,6 +293,9 @@ impl Engine {
                 let cause = if activation.bindings.is_empty() { None } else { cause.clone() };
                 self.course.agenda.add(index, delay, activation.queueing, cause);
             }
+        }
+        if self.course.is_crowded() {
+            return Err(Fault::cut(format!("more than {} activations are waiting", grouped(MOST_WAITING))).into());
         }
         Ok(())
     }

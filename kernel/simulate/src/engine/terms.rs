@@ -3,14 +3,16 @@
 use fastrand::Rng;
 use skep_eval::{Action, Expression, Frame, Layout, Model};
 use skep_model::{Formula, Head, OperationId, Query, Report, Type, Variable};
-use skep_syntax::{Diagnostic, Dialect, Notation, Op, Span};
-use skep_value::{Fault, FaultKind, Set, Value};
+use skep_syntax::{Diagnostic, Dialect, Notation, Op, Span, grouped};
+use skep_value::{Fault, FaultKind, Set, Value, control};
 
 use super::{Engine, Halt, fill_inputs};
 use crate::script::{Term, Weighted};
 
 /// How many texts of one term stay compiled. They differ in the values of simulation variables.
 const VERSIONS: usize = 256;
+/// How many characters a simulation variable holds.
+const LONGEST_VALUE: usize = 100_000;
 
 /// The step that scheduled an activation, if it had parameters.
 pub(super) type Cause = Option<Box<(OperationId, Vec<Value>)>>;
@@ -161,13 +163,19 @@ impl Engine {
     /// The value as B text, for a simulation variable.
     pub(super) fn shown(&mut self, term: &Term) -> Result<String, Halt> {
         let (value, at) = self.evaluate(term, Wanted::Anything, &None)?;
-        Ok(self.model.show(&value, self.terms[term.id][at].expression.ty(), Notation::Ascii, usize::MAX))
+        let text = self.model.show(&value, self.terms[term.id][at].expression.ty(), Notation::Ascii, LONGEST_VALUE);
+        if text.ends_with('…') {
+            let message = format!("this value is longer than {} characters", grouped(LONGEST_VALUE));
+            return Err(Fault::cut(message).at(term.span).into());
+        }
+        Ok(text)
     }
 
     pub(super) fn draw<'a, T>(&mut self, weighted: &'a Weighted<T>) -> Result<&'a T, Halt> {
         let wrong = |message, span| Halt::from(Fault::new(FaultKind::Runtime, message).at(span));
         let mut total = 0.0;
         self.running_totals.clear();
+        control::charge(weighted.options.len());
         for (_, term) in &weighted.options {
             let weight = self.number(term, &None)?;
             if weight < 0.0 {

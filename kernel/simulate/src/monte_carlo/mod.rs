@@ -32,6 +32,7 @@ use trial::{Outcome, Trial};
 
 const BATCHES: u64 = 256;
 const LARGEST_BATCH: u64 = 1024;
+const MOST_THREADS: usize = 256;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 type Batch = Result<Results, Box<Diagnostic>>;
@@ -52,7 +53,8 @@ impl Simulation {
         let (next, done, (sender, batches)) = (&AtomicU64::new(0), Control::new(), channel());
         let controls = &[Control::active(), vec![done.clone()]].concat();
         std::thread::scope(|scope| {
-            for sender in std::iter::repeat_n(sender, threads.min(plan.runs.div_ceil(size) as usize)) {
+            for sender in std::iter::repeat_n(sender, threads.min(MOST_THREADS).min(plan.runs.div_ceil(size) as usize))
+            {
                 let work = move || {
                     let mut engine = Engine::new(&self.model);
                     while let first = next.fetch_add(size, Ordering::Relaxed)

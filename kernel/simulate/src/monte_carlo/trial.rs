@@ -1,7 +1,7 @@
 //! One run of an experiment: its warm-up, its start, and its end.
 
 use skep_eval::{Action, Flow};
-use skep_value::Fault;
+use skep_value::{Fault, control};
 
 use super::gauge::{Gauge, Sample};
 use super::plan::Plan;
@@ -64,6 +64,14 @@ impl<'a> Trial<'a> {
     }
 
     pub fn run(&mut self) -> Result<Outcome, Halt> {
+        control::tick()?;
+        match self.play() {
+            Err(Halt::Fault(fault)) if self.engine.course.is_crowded() => Ok(Outcome::Endless(fault)),
+            outcome => outcome,
+        }
+    }
+
+    fn play(&mut self) -> Result<Outcome, Halt> {
         let (script, experiment) = (self.plan.script(self.number), self.plan.experiment);
         let before = if let Start::Steps(count) = experiment.start { count } else { 0 };
         let after = if let End::Steps(count) = experiment.end { count } else { 0 };

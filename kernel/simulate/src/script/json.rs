@@ -1,9 +1,12 @@
 //! JSON with places, read as leniently as published SimB files need: keys may lack quotes, and every scalar is text.
 
+use itertools::Itertools;
 use jsonc_parser::ast::{ObjectProp, Value};
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use skep_syntax::{Diagnostic, FileId, Span};
+
+const MAX_BYTES: usize = 64 << 20;
 
 pub(super) type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -12,6 +15,10 @@ fn span(file: FileId, range: Range) -> Span {
 }
 
 pub(super) fn parse(file: FileId, text: &str) -> Result<Value<'_>> {
+    if text.len() > MAX_BYTES {
+        let message = format!("a simulation file may have at most {} MiB", MAX_BYTES >> 20);
+        return Err(Diagnostic::error(None, message));
+    }
     let parsed = parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
     let parsed =
         parsed.map_err(|error| Diagnostic::error(span(file, error.range()), format!("bad JSON: {}", error.kind())))?;
@@ -55,8 +62,12 @@ impl<'a> Node<'a> {
         items.iter().map(move |value| Node { value, ..self })
     }
 
-    /// Those that are `null` count as absent.
+    /// By name, since draws must not depend on the order of keys. Those that are `null` count as absent.
     pub fn members(self) -> Result<impl Iterator<Item = (Text<'a>, Node<'a>)>> {
+        Ok(self.written_members()?.sorted_by_key(|(name, _)| name.text))
+    }
+
+    fn written_members(self) -> Result<impl Iterator<Item = (Text<'a>, Node<'a>)>> {
         let object = self.value.as_object().ok_or_else(|| self.expected("an object"))?;
         let member = move |ObjectProp { name, value, .. }: &'a ObjectProp<'a>| {
             (Text { text: name.as_str(), span: span(self.file, name.range()) }, Node { value, ..self })
@@ -65,7 +76,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        self.members().ok()?.filter(|(name, _)| name.text == key).last().map(|(_, value)| value)
+        self.written_members().ok()?.filter(|(name, _)| name.text == key).last().map(|(_, value)| value)
     }
 
     pub fn text_of(self, key: &str) -> Result<Option<Text<'a>>> {
@@ -86,7 +97,7 @@ impl<'a> Node<'a> {
 
     /// A misspelt key would silently change what is simulated.
     pub fn allow_only(self, keys: &str) -> Result<()> {
-        match self.members()?.find(|(name, _)| !keys.split(' ').any(|key| key == name.text)) {
+        match self.written_members()?.find(|(name, _)| !keys.split(' ').any(|key| key == name.text)) {
             Some((name, _)) => Err(Diagnostic::error(name.span, format!("unknown key `{}`", name.text))
                 .hint(format!("the keys here are {}", keys.replace(' ', ", ")))),
             None => Ok(()),

@@ -2,6 +2,7 @@
 
 mod experiments;
 mod files;
+mod limits;
 mod scheduling;
 
 use std::collections::HashMap;
