@@ -37,7 +37,7 @@ fn measure(path: &Path, glue: Option<&Path>, files: SharedFiles) {
     let show = |state: &_| {
         let view = picture.view(&animator, state, Theme::Light).expect("it is initialised");
         let scene = view.scene().expect("it can be laid out");
-        std::hint::black_box(scene.raster(scene.scale_to_fit(ROOM)));
+        std::hint::black_box(scene.raster(scene.scale_to_fit(ROOM)).expect("it can be painted"));
         (view, scene)
     };
     let ((mut view, mut scene), mut times) = (show(&state), Vec::new());

@@ -3,7 +3,7 @@ use skep_kernel::picture::Hovering;
 use crate::Studio;
 
 fn colour_at(studio: &Studio, [x, y]: [usize; 2]) -> [u8; 3] {
-    let raster = studio.view().scene().unwrap().raster(1.0);
+    let raster = studio.view().scene().unwrap().raster(1.0).unwrap();
     raster.pixels[4 * (y * raster.size[0] as usize + x)..][..3].try_into().unwrap()
 }
 
@@ -15,6 +15,18 @@ fn ill_formed_svg_is_drawn_as_in_a_browser() {
         <rect class="b" x="10" width="10" height="10"/><use xlink:href="#a" x="20"/></svg>"##,
     );
     assert_eq!([5, 15, 25, 35].map(|x| colour_at(&studio, [x, 5])), [[0, 255, 0], [0, 0, 255], [0, 255, 0], [255; 3]]);
+}
+
+#[test]
+fn css_variables_are_put_in() {
+    let studio = Studio::drawing(
+        r#"<svg viewBox="0 0 40 10"><style>/* colours */ :root { --go: lime; --on: var(--go); --loop: var(--loop) }
+        .on { fill: var(--on) }</style><rect class="on" width="10" height="10"/>
+        <g style="--go: blue"><rect x="10" width="10" height="10" style="fill: var(--go)"/></g>
+        <rect x="20" width="10" height="10" fill="var(--none, rgb(255, 0, 0))"/>
+        <rect x="30" width="10" height="10" fill="var(--loop)"/></svg>"#,
+    );
+    assert_eq!([5, 15, 25, 35].map(|x| colour_at(&studio, [x, 5])), [[0, 255, 0], [0, 0, 255], [255, 0, 0], [0; 3]]);
 }
 
 #[test]
@@ -30,7 +42,7 @@ fn text_is_drawn_with_bundled_fonts() {
     for family in ["Calibri", "serif", "monospace", "No Such Font"] {
         let svg = format!(r#"<svg width="60" height="30"><text y="20" font-family="{family}">a▲∈</text></svg>"#);
         assert!(
-            Studio::drawing(&svg).view().scene().unwrap().raster(1.0).pixels.iter().any(|&byte| byte < 99),
+            Studio::drawing(&svg).view().scene().unwrap().raster(1.0).unwrap().pixels.iter().any(|&byte| byte < 99),
             "{family}"
         );
     }

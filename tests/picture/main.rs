@@ -5,6 +5,7 @@ mod drawing;
 mod driver;
 mod examples;
 mod glue;
+mod limits;
 mod window;
 
 use std::collections::HashMap;

@@ -20,3 +20,8 @@ pub use svg::{Document, Element, ElementId, escape};
 
 /// A picture reads its images when a state first shows them, so it keeps its files.
 pub type SharedFiles = std::sync::Arc<dyn skep_model::Files + Send + Sync>;
+
+/// For each image, and for the glue and the drawing together.
+const MAX_BYTES: usize = 32 << 20;
+/// Further problems are not listed.
+const MOST_PROBLEMS: usize = 200;

@@ -9,13 +9,13 @@ use skep_explore::{Animator, Stage, State};
 use skep_syntax::{Diagnostic, Sources, Span, with_deep_stack};
 use skep_value::Control;
 
-use crate::SharedFiles;
 use crate::click::{self, Click, Pointer, Reaction};
 use crate::glue::{Destination, Glue, NewBinding, folder, main_path};
 use crate::render::Scene;
 use crate::scenery::{Binding, Context, Kind, Scenery, Sheet, Theme};
 use crate::scope::Scope;
 use crate::svg::{Audience, Document, ElementId, Images};
+use crate::{MOST_PROBLEMS, SharedFiles};
 
 pub struct Picture {
     glue: Glue,
@@ -82,9 +82,7 @@ impl Picture {
                 let compiled = self.compile(animator, state);
                 let mut sheet =
                     compiled.scenery.draw(Context { theme, ..self.context(&compiled.scope, animator, state) });
-                let links =
-                    sheet.document.named("image").filter_map(|image| image.get("href")).filter(|it| !it.is_empty());
-                let failures = links.unique().filter_map(|href| self.images.embed(href).err());
+                let failures = self.images.problems(&sheet.document).into_iter().take(MOST_PROBLEMS);
                 sheet.problems.extend(failures.map(|message| Diagnostic::warning(None, message)));
                 View { picture: self.clone(), compiled, state: state.clone(), sheet }
             })

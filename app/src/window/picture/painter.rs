@@ -133,7 +133,7 @@ fn paint(engine: &Engine, order: Order, before: Option<Arc<Painting>>) -> Outcom
     let visible = paper.intersect(order.room);
     let corner = ((visible.min - paper.min) * order.pixels_per_point).floor();
     let size = ((visible.max - paper.min) * order.pixels_per_point).floor() - corner;
-    let raster = scene.raster_part(scale, corner.into(), [size.x as u32, size.y as u32]);
+    let raster = scene.raster_part(scale, corner.into(), [size.x as u32, size.y as u32])?;
     let image = ColorImage::from_rgba_premultiplied(raster.size.map(|side| side as usize), &raster.pixels);
     let part = Rect::from_min_size(corner.to_pos2(), raster.size.map(|side| side as f32).into()) / scale;
     let texture = engine.workers.context().load_texture("picture", image, TextureOptions::LINEAR);

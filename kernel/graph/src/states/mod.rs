@@ -125,7 +125,7 @@ pub fn illustrate(
     for (index, node) in diagram.node_weights_mut().enumerate().take(MOST_PICTURES) {
         Control::checkpoint()?;
         let scene = picture.view(animator, &state(index), theme).and_then(|view| view.scene().ok());
-        node.picture = scene.map(|scene| Arc::new(scene.raster(scene.scale_to_fit(PICTURE_PIXELS))));
+        node.picture = scene.and_then(|scene| scene.raster(scene.scale_to_fit(PICTURE_PIXELS)).ok()).map(Arc::new);
     }
     Ok(())
 }

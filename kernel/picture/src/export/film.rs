@@ -27,7 +27,7 @@ struct Film {
 }
 
 pub fn shoot(studio: &mut Studio, story: &Story) -> Result<Vec<u8>, String> {
-    let moments = story.branches.get(story.branch).map_or(&[][..], |branch| &branch.1);
+    let moments = story.branches.get(story.branch).map(|branch| story.way_to(branch.1)).unwrap_or_default();
     if moments.len() > MAX_STEPS {
         return Err(format!("a GIF holds at most {MAX_STEPS} steps, and this trace has {}", moments.len()));
     }
@@ -40,7 +40,7 @@ pub fn shoot(studio: &mut Studio, story: &Story) -> Result<Vec<u8>, String> {
         };
         let label = || moment.step.label(studio.animator.model(), Notation::Unicode);
         let text = if moment.caption.is_empty() { label() } else { moment.caption.clone() };
-        let caption = view.lay_out(caption_drawing(&text))?.raster(1.0);
+        let caption = view.lay_out(caption_drawing(&text))?.raster(1.0)?;
         for before in before.iter().filter(|_| moments.len() <= MAX_GLIDING_STEPS) {
             let progress = (1..=GLIDE_FRAMES).map(|frame| f64::from(frame) / f64::from(GLIDE_FRAMES + 1));
             for between in progress.filter_map(|it| view.approached_from(before.document(), it)) {
@@ -69,7 +69,7 @@ impl Film {
         let scale = scene.scale_to_fit([WIDTH as f32, self.height as f32]);
         let left = (scene.size()[0] * scale - WIDTH as f32) / 2.0;
         let pixels =
-            [&scene.raster_part(scale, [left, 0.0], [WIDTH, self.height]).pixels[..], &caption.pixels].concat();
+            [&scene.raster_part(scale, [left, 0.0], [WIDTH, self.height])?.pixels[..], &caption.pixels].concat();
         // Pixels that stay are left transparent, which keeps the file small and its colours steady.
         let mut changes = pixels.clone();
         for (pixel, _) in changes.chunks_mut(4).zip(self.last.chunks(4)).filter(|(new, old)| new == old) {

@@ -6,7 +6,7 @@ mod page;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use skep_explore::{Animator, History, NodeId, Step, Transition};
 use skep_syntax::Diagnostic;
@@ -47,8 +47,10 @@ impl Format {
 /// A history, copied out so that it can be exported in the background.
 pub struct Story {
     moments: Vec<Moment>,
-    /// Each has a name, and its moments from the first on.
-    branches: Vec<(String, Vec<usize>)>,
+    /// For each moment, the one before it.
+    parents: Vec<Option<usize>>,
+    /// Each has a name, and its last moment.
+    branches: Vec<(String, Option<usize>)>,
     branch: usize,
     cursor: Option<usize>,
 }
@@ -62,14 +64,20 @@ impl Story {
     pub fn new<T: Transition>(history: &History<T>, moment: impl Fn(NodeId) -> Option<Moment>) -> Self {
         let rails = history.rails();
         let moments: IndexMap<_, _> = rails.rows.iter().filter_map(|row| Some((row.node, moment(row.node)?))).collect();
-        let way_back = |node| {
-            std::iter::successors(Some(node), |&it| history.parent(it)).filter_map(|it| moments.get_index_of(&it))
-        };
-        let branch =
-            |&tip: &NodeId| (history.branch_name(tip), way_back(tip).collect_vec().into_iter().rev().collect());
-        let (branches, cursor) = (rails.tips.iter().map(branch).collect(), way_back(history.cursor()).next());
-        let branch = rails.tips.iter().position(|&tip| tip == history.tip()).unwrap_or_default();
-        Self { moments: moments.into_values().collect(), branches, branch, cursor }
+        let latest =
+            |node| std::iter::successors(node, |&it| history.parent(it)).find_map(|it| moments.get_index_of(&it));
+        Self {
+            parents: moments.keys().map(|&node| latest(history.parent(node))).collect(),
+            branches: rails.tips.iter().map(|&tip| (history.branch_name(tip), latest(Some(tip)))).collect(),
+            branch: rails.tips.iter().position(|&tip| tip == history.tip()).unwrap_or_default(),
+            cursor: latest(Some(history.cursor())),
+            moments: moments.into_values().collect(),
+        }
+    }
+
+    /// The moments from the first to this one.
+    fn way_to(&self, last: Option<usize>) -> Vec<usize> {
+        std::iter::successors(last, |&it| self.parents[it]).collect_vec().into_iter().rev().collect()
     }
 }
 
@@ -82,18 +90,15 @@ pub struct Export {
 struct Studio<'a> {
     picture: &'a Arc<Picture>,
     animator: &'a Animator,
-    problems: Vec<Diagnostic>,
+    problems: IndexSet<Diagnostic>,
 }
 
 impl Studio<'_> {
     fn view(&mut self, moment: &Moment) -> Result<Option<View>, String> {
-        Control::checkpoint().map_err(|fault| fault.to_string())?;
         let view = self.picture.view(self.animator, &moment.step.target, Theme::Light);
-        for problem in view.iter().flat_map(View::problems) {
-            if !self.problems.contains(problem) {
-                self.problems.push(problem.clone());
-            }
-        }
+        // An interruption leaves gaps.
+        Control::checkpoint().map_err(|fault| fault.to_string())?;
+        self.problems.extend(view.iter().flat_map(View::problems).cloned());
         Ok(view)
     }
 }
@@ -106,18 +111,18 @@ impl Picture {
         if story.moments.is_empty() {
             return Err(NOT_INITIALISED.into());
         }
-        let mut studio = Studio { picture: self, animator, problems: Vec::new() };
+        let mut studio = Studio { picture: self, animator, problems: IndexSet::new() };
         let mut still =
             || studio.view(&story.moments[story.cursor.ok_or(NOT_INITIALISED)?])?.ok_or(NOT_INITIALISED.to_owned());
         let bytes = match format {
             Format::Svg => still()?.svg().into_bytes(),
             Format::Png => {
                 let scene = still()?.scene()?;
-                scene.raster(scene.scale_to_fit(STILL_ROOM)).png()?
+                scene.raster(scene.scale_to_fit(STILL_ROOM))?.png()?
             }
             Format::Gif => film::shoot(&mut studio, story)?,
             Format::Html => page::write(&mut studio, story)?.into_bytes(),
         };
-        Ok(Export { bytes, problems: studio.problems })
+        Ok(Export { bytes, problems: studio.problems.into_iter().collect() })
     }
 }

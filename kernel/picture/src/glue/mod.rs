@@ -10,15 +10,17 @@ use std::sync::Arc;
 use skep_eval::Model;
 use skep_model::{Files, Report};
 use skep_syntax::tree::{Definition, ExprKind, Name};
-use skep_syntax::{Diagnostic, FileId, Source, Span, parse_definition_file, parse_formula};
+use skep_syntax::{Diagnostic, FileId, Severity, Source, Span, parse_definition_file, parse_formula};
 
 use crate::svg::{Document, local_path};
+use crate::{MAX_BYTES, MOST_PROBLEMS};
 pub(crate) use data::Data;
 use data::is_ron;
 pub use edit::{Destination, NewBinding};
-pub(crate) use loops::Instance;
+pub(crate) use loops::{Allowance, Instance};
 
-const MAX_INCLUDES: usize = 32;
+/// A file counts each time that it is included.
+const MAX_FILES: usize = 256;
 
 /// One object of `svg_objects`, `items` or `events`, with its loops still rolled up.
 pub(crate) struct Entry {
@@ -59,7 +61,7 @@ impl Glue {
     pub fn load(model: &Model, chosen: Option<&Path>, files: &dyn Files) -> Self {
         let report = Report { sources: model.sources().clone(), diagnostics: Vec::new() };
         let glue = Self { definitions: model.machine().definitions.clone(), report, ..Self::default() };
-        let mut reader = Reader { glue, files, including: Vec::new(), drawing: None };
+        let mut reader = Reader { glue, files, including: Vec::new(), drawing: None, reads: 0, bytes: 0 };
         let (companion, main) = (companion(model), main_path(model));
         let home = folder(&main);
         let own = chosen.is_none().then(|| files.read(&companion).is_ok().then_some(companion));
@@ -79,6 +81,7 @@ impl Glue {
             reader.read_drawing(path, span);
         }
         let mut glue = reader.glue;
+        glue.report.diagnostics.truncate(MOST_PROBLEMS);
         let defined = ["VISB_SVG_UPDATES", "VISB_SVG_EVENTS"].iter().flat_map(|it| glue.family(it));
         let first =
             glue.items.iter().chain(&glue.events).map(|it| it.span).chain(defined.map(|it| it.name.span)).next();
@@ -122,6 +125,8 @@ struct Reader<'a> {
     files: &'a dyn Files,
     including: Vec<PathBuf>,
     drawing: Option<(PathBuf, Option<Span>)>,
+    reads: usize,
+    bytes: usize,
 }
 
 impl Reader<'_> {
@@ -141,17 +146,34 @@ impl Reader<'_> {
         Some((path, span))
     }
 
+    fn bytes_of(&mut self, path: &Path) -> Result<Vec<u8>, String> {
+        self.reads += 1;
+        if self.reads > MAX_FILES {
+            return Err(format!("the glue includes more than {MAX_FILES} files"));
+        }
+        let bytes = self.files.read(path).map_err(|error| error.to_string())?;
+        if self.bytes + bytes.len() > MAX_BYTES {
+            return Err(format!("the glue and the drawing together exceed {} MiB", MAX_BYTES >> 20));
+        }
+        self.bytes += bytes.len();
+        Ok(bytes)
+    }
+
     fn source(&mut self, path: &Path, span: Option<Span>) -> Option<(FileId, Arc<Source>)> {
-        let bytes = self.files.read(path);
-        let bytes =
-            bytes.map_err(|error| self.error(span, format!("cannot read `{}`: {error}", path.display()))).ok()?;
+        let bytes = self
+            .bytes_of(path)
+            .map_err(|error| self.error(span, format!("cannot read `{}`: {error}", path.display())))
+            .ok()?;
         let file = self.glue.report.sources.add(Source::decode(path, &bytes));
-        Some((file, self.glue.report.sources.get(file)?.clone()))
+        let source = self.glue.report.sources.get(file)?.clone();
+        let warning = source.encoding_error(file).map(|it| Diagnostic { severity: Severity::Warning, ..it });
+        self.glue.report.diagnostics.extend(warning);
+        Some((file, source))
     }
 
     /// Returns whether the file exists.
     fn read(&mut self, path: &Path, span: Option<Span>) -> bool {
-        if self.including.iter().any(|it| it == path) || self.including.len() > MAX_INCLUDES {
+        if self.including.iter().any(|it| it == path) {
             self.error(span, format!("`{}` includes itself", path.display()));
             return true;
         }

@@ -7,11 +7,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use skep_eval::{Action, Expression};
 use skep_model::{Formula, OperationId};
 use skep_syntax::Span;
+use skep_value::control;
 
 use super::records::{Role, Table, attribute_text};
 use super::{Context, Hover, Sheet};
 use crate::click::{Click, Pointer};
-use crate::glue::{Data, Entry, Instance};
+use crate::glue::{Allowance, Data, Entry, Instance};
 use crate::scope::{Typed, evaluate};
 use crate::svg::Document;
 
@@ -82,6 +83,7 @@ struct Compiler<'a> {
     bound: Bound,
     context: Context<'a>,
     compiled: FxHashMap<String, Result<Arc<Expression>, String>>,
+    allowance: Allowance,
 }
 
 fn required(data: &Data, key: &str, instance: &Instance) -> Result<String, String> {
@@ -106,9 +108,11 @@ impl Compiler<'_> {
             evaluate(&Expression::new(&scope.layout, &bound), state)?.value.as_word().map_err(|it| it.to_string())
         };
         for entry in entries {
-            let outcome = entry.instances(integer).and_then(|instances| {
-                let failures: Vec<_> = instances.iter().filter_map(|it| add(self, entry, it).err()).collect();
-                failures.into_iter().next().map_or(Ok(()), Err)
+            let outcome = entry.instances(&mut self.allowance, integer).and_then(|instances| {
+                // One round that fails does not stop the others.
+                instances.iter().try_fold(Ok(()), |outcome, instance| {
+                    control::spend(64).map(|()| outcome.and(add(self, entry, instance))).map_err(|it| it.to_string())
+                })?
             });
             if let Err(message) = outcome {
                 Origin::of(entry).complain(&mut self.bound.base, message);
@@ -120,7 +124,7 @@ impl Compiler<'_> {
         self.compiled.entry(text.to_owned()).or_insert_with(|| self.context.scope.compile(text).map(Arc::new)).clone()
     }
 
-    fn object(&mut self, Entry { data, span }: &Entry, instance: &Instance) -> Result<(), String> {
+    fn object(&mut self, entry @ Entry { data, .. }: &Entry, instance: &Instance) -> Result<(), String> {
         let (class, id) = (required(data, "svg_class", instance)?, required(data, "id", instance).ok());
         let document = &mut self.bound.base.document;
         if id.as_ref().is_none_or(|id| document.find(id).is_none()) {
@@ -128,7 +132,7 @@ impl Compiler<'_> {
             attributes(data).for_each(|(name, value, _)| document.set(element, name, instance.fill(value)));
         }
         if data.member("event").is_some() {
-            self.event(&Entry { data: data.clone(), span: *span }, instance)?;
+            self.event(entry, instance)?;
         }
         Ok(())
     }
@@ -229,7 +233,7 @@ impl Bound {
     pub fn new(context: Context) -> Self {
         let base = Sheet { document: context.glue.drawing.clone(), ..Sheet::default() };
         let bound = Self { base, tables: Table::all(context), ..Self::default() };
-        let mut compiler = Compiler { bound, context, compiled: FxHashMap::default() };
+        let mut compiler = Compiler { bound, context, compiled: FxHashMap::default(), allowance: Allowance::default() };
         compiler.each(&context.glue.objects, Compiler::object);
         compiler.each(&context.glue.events, Compiler::event);
         compiler.each(&context.glue.items, Compiler::item);

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use skep_explore::{Animator, State};
 use skep_syntax::{Diagnostic, Span};
 
+use crate::MOST_PROBLEMS;
 use crate::click::Click;
 use crate::glue::Glue;
 use crate::scope::Scope;
@@ -76,7 +77,7 @@ impl Sheet {
 
     /// Only the first at each place, as a loop would repeat it.
     fn complain(&mut self, span: Span, message: impl Into<String>) {
-        if self.problems.iter().all(|problem| problem.span != Some(span)) {
+        if self.problems.len() < MOST_PROBLEMS && self.problems.iter().all(|problem| problem.span != Some(span)) {
             self.problems.push(Diagnostic::warning(span, message));
         }
     }

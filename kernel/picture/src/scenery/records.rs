@@ -4,6 +4,7 @@ use itertools::Itertools;
 use skep_eval::Expression;
 use skep_model::Type;
 use skep_syntax::Span;
+use skep_value::control;
 
 use super::{Context, Hover, Sheet};
 use crate::click::Click;
@@ -85,6 +86,7 @@ impl Table {
     fn apply_records(&self, records: &[Typed], scope: &Scope, sheet: &mut Sheet) -> Result<(), String> {
         let (mut outcome, mut placed) = (Ok(()), Vec::new());
         for record in records {
+            control::spend(16).map_err(|fault| fault.to_string())?;
             let id = record.field("id");
             let known = id.as_ref().and_then(|id| find(&sheet.document, id, scope));
             let element = match (self.role, known, record.field("svg_class")) {
@@ -114,7 +116,9 @@ impl Table {
                 placed.push((record, element));
             }
         }
-        placed.into_iter().for_each(|(record, element)| nest(record, element, scope, &mut sheet.document));
+        let moves = placed.into_iter().flat_map(|(record, element)| nesting(record, element, scope, &sheet.document));
+        let moves = moves.collect_vec();
+        sheet.document.regroup(moves);
         outcome
     }
 
@@ -150,7 +154,8 @@ fn records(typed: &Typed) -> Result<Vec<Typed>, String> {
         Type::Set(_) => typed.elements(MAX_RECORDS)?,
         _ => return Err("this must be a record, or a set or tuple of records".into()),
     };
-    parts.iter().map(records).flatten_ok().collect()
+    let all: Vec<_> = parts.iter().map(records).flatten_ok().take(MAX_RECORDS + 1).try_collect()?;
+    if all.len() > MAX_RECORDS { Err(format!("this has more than {MAX_RECORDS} records")) } else { Ok(all) }
 }
 
 fn attributes<'a>(record: &'a Typed, scope: &'a Scope) -> impl Iterator<Item = (&'a str, String)> {
@@ -189,13 +194,10 @@ fn add_hovers(record: &Typed, element: ElementId, scope: &Scope, sheet: &mut She
     sheet.behaviour(element).hovers.extend(attributes(record, scope).map(hover));
 }
 
-fn nest(record: &Typed, element: ElementId, scope: &Scope, document: &mut Document) {
-    if let Some(parent) = record.field("group_id").and_then(|id| find(document, &id, scope)) {
-        document.adopt(parent, element);
-    }
-    for id in record.field("children").iter().flat_map(|children| children.elements(MAX_RECORDS)).flatten() {
-        if let Some(child) = find(document, &id, scope) {
-            document.adopt(element, child);
-        }
-    }
+/// The parents and children that a record asks for.
+fn nesting(record: &Typed, element: ElementId, scope: &Scope, document: &Document) -> Vec<(ElementId, ElementId)> {
+    let parent = record.field("group_id").and_then(|id| find(document, &id, scope));
+    let ids = record.field("children").and_then(|children| children.elements(MAX_RECORDS).ok()).unwrap_or_default();
+    let children = ids.iter().filter_map(|id| find(document, id, scope));
+    parent.map(|parent| (parent, element)).into_iter().chain(children.map(|child| (element, child))).collect()
 }

@@ -4,20 +4,30 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use data_url::DataUrl;
 use imagesize::ImageType;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use skep_syntax::{FileId, Source};
+use skep_value::Control;
 
+use super::weight::BYTES_PER_ELEMENT;
 use super::{Audience, Document};
-use crate::SharedFiles;
+use crate::{MAX_BYTES, SharedFiles};
 
 const EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "svg"];
 const MAX_PIXELS: usize = 64 << 20;
+const PIXELS_PER_ELEMENT: usize = 4096;
+/// An image is embedded once for each element that shows it. All together take at most this many bytes.
+pub(super) const MAX_EMBEDDED: usize = 256 << 20;
+/// Glue can make up a new image for every state.
+const MOST_CACHED: usize = 4096;
 
 #[derive(Clone)]
 struct Image {
     uri: Arc<str>,
     size: Option<(usize, usize)>,
+    weight: usize,
 }
 
 type Cache = FxHashMap<String, Result<Image, String>>;
@@ -44,7 +54,23 @@ impl Images {
 
     /// The image as a `data:` URI.
     pub fn embed(&self, href: &str) -> Result<Arc<str>, String> {
-        if href.starts_with("data:image/") { Ok(href.into()) } else { self.image(href).map(|image| image.uri) }
+        self.image(href).map(|image| image.uri)
+    }
+
+    /// Why images of a drawing are left out.
+    pub fn problems(&self, document: &Document) -> Vec<String> {
+        let links = document.elements.iter().filter_map(|element| element.image());
+        let (lengths, mut problems): (Vec<_>, Vec<_>) =
+            links.map(|href| self.embed(href).map(|uri| uri.len())).partition_result();
+        if lengths.iter().sum::<usize>() > MAX_EMBEDDED {
+            problems.insert(0, format!("images past the first {} MiB are left out", MAX_EMBEDDED >> 20));
+        }
+        problems.into_iter().unique().collect()
+    }
+
+    /// See [`Document::weigh`].
+    pub(super) fn weight(&self, href: &str) -> usize {
+        self.image(href).map_or(0, |image| image.weight)
     }
 
     pub fn size(&self, href: &str) -> Option<(usize, usize)> {
@@ -59,7 +85,14 @@ impl Images {
         let known = self.cache().get(href).cloned();
         known.unwrap_or_else(|| {
             let image = self.read(href);
-            self.cache().insert(href.to_owned(), image.clone());
+            let mut cache = self.cache();
+            if cache.len() >= MOST_CACHED {
+                cache.clear();
+            }
+            // An interrupted job may have failed where the next one will not.
+            if Control::checkpoint().is_ok() {
+                cache.insert(href.to_owned(), image.clone());
+            }
             image
         })
     }
@@ -71,22 +104,40 @@ impl Images {
     }
 
     fn read(&self, href: &str) -> Result<Image, String> {
-        let path = self.path(href)?;
-        let bytes = self.files.read(&path).map_err(|error| format!("cannot read the image `{href}`: {error}"))?;
-        let size = imagesize::blob_size(&bytes).ok().map(|size| (size.width, size.height));
-        if size.is_some_and(|(width, height)| width.saturating_mul(height) > MAX_PIXELS) {
-            return Err(format!("the image `{href}` has more than {} million pixels", MAX_PIXELS >> 20));
+        if let Ok(url) = DataUrl::process(href) {
+            let bytes = url.decode_to_vec().map_err(|error| error.to_string());
+            return bytes
+                .and_then(|it| Image::new(it.0))
+                .map_err(|why| format!("an embedded image is left out: {why}"));
         }
+        let bytes = self.files.read(&self.path(href)?).map_err(|error| error.to_string());
+        bytes.and_then(Image::new).map_err(|why| format!("cannot read the image `{href}`: {why}"))
+    }
+}
+
+impl Image {
+    fn new(bytes: Vec<u8>) -> Result<Self, String> {
+        let size = imagesize::blob_size(&bytes).ok().map(|size| (size.width, size.height));
+        let pixels = size.map_or(0, |(width, height)| width.saturating_mul(height));
+        if bytes.len() > MAX_BYTES {
+            return Err(format!("it is larger than {} MiB", MAX_BYTES >> 20));
+        } else if pixels > MAX_PIXELS {
+            return Err(format!("it has more than {} million pixels", MAX_PIXELS >> 20));
+        }
+        let mut weight = pixels / PIXELS_PER_ELEMENT + bytes.len() / BYTES_PER_ELEMENT;
         let (format, bytes) = match imagesize::image_type(&bytes) {
             Ok(ImageType::Png) => ("png", bytes),
             Ok(ImageType::Jpeg) => ("jpeg", bytes),
             Ok(ImageType::Gif) => ("gif", bytes),
             Ok(ImageType::Webp) => ("webp", bytes),
-            _ => match Document::parse(FileId::default(), &Source::decode(path, &bytes).text) {
-                Ok((drawing, _)) => ("svg+xml", drawing.write(None, Audience::Browser).into_bytes()),
-                Err(_) => return Err(format!("`{href}` is not a PNG, JPEG, GIF, WebP or SVG image")),
-            },
+            _ => {
+                let parsed = Document::parse(FileId::default(), &Source::decode("", &bytes).text);
+                let (drawing, _) =
+                    parsed.map_err(|why| format!("it is no PNG, JPEG, GIF or WebP, and as SVG, {why}"))?;
+                weight += drawing.weigh(None)?;
+                ("svg+xml", drawing.write(None, Audience::Browser).into_bytes())
+            }
         };
-        Ok(Image { uri: format!("data:image/{format};base64,{}", BASE64_STANDARD.encode(bytes)).into(), size })
+        Ok(Self { uri: format!("data:image/{format};base64,{}", BASE64_STANDARD.encode(bytes)).into(), size, weight })
     }
 }

@@ -3,13 +3,16 @@
 mod glide;
 mod images;
 mod parse;
+mod variables;
 mod vocabulary;
+mod weight;
 mod write;
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) use images::{Images, local_path};
 pub(crate) use write::Audience;
@@ -52,6 +55,12 @@ impl Element {
     pub fn property(&self, name: &str) -> Option<&str> {
         let declared = declarations(self.get("style").unwrap_or_default()).filter(|it| it.0 == name).last();
         declared.map(|(_, value)| value).or_else(|| self.get(name))
+    }
+
+    /// The image that it shows, if it is of that kind.
+    fn image(&self) -> Option<&str> {
+        let is_link = |href: &&str| self.name == "image" || self.name == "feImage" && !href.starts_with('#');
+        self.get("href").filter(is_link).filter(|href| !href.is_empty())
     }
 
     fn text(&self) -> String {
@@ -124,7 +133,7 @@ impl Document {
         self.children(element).find(|&child| self[child].name == "title")
     }
 
-    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &Element> {
+    fn named(&self, name: &str) -> impl Iterator<Item = &Element> {
         self.elements.iter().map(|element| &**element).filter(move |element| element.name == name)
     }
 
@@ -144,12 +153,24 @@ impl Document {
         element
     }
 
-    /// Moves `child` into `parent`, unless that would make it contain itself.
-    pub(crate) fn adopt(&mut self, parent: ElementId, child: ElementId) {
-        if let Some(old) = self[child].parent.filter(|_| !self.lineage(parent).contains(&child)) {
-            self.edit(old).children.retain(|it| *it != Child::Element(child));
-            self.edit(parent).children.push(Child::Element(child));
-            self.edit(child).parent = Some(parent);
+    /// Moves each child to the end of its new parent, unless that would make it contain itself.
+    pub(crate) fn regroup(&mut self, moves: impl IntoIterator<Item = (ElementId, ElementId)>) {
+        let (mut moved, mut left) = (IndexSet::<_, FxBuildHasher>::default(), FxHashSet::default());
+        for (parent, child) in moves {
+            if self.lineage(parent).take(MAX_DEPTH).take_while(|&it| it != child).contains(&Self::ROOT) {
+                left.extend(self.edit(child).parent.replace(parent));
+                moved.insert((parent, child));
+            }
+        }
+        // One pass over each old parent, since thousands of objects may leave the root.
+        let children: FxHashSet<_> = moved.iter().map(|it| it.1).collect();
+        for old in left {
+            self.edit(old).children.retain(|it| !matches!(it, Child::Element(child) if children.contains(child)));
+        }
+        for (parent, child) in moved {
+            if self[child].parent == Some(parent) {
+                self.edit(parent).children.push(Child::Element(child));
+            }
         }
     }
 

@@ -3,9 +3,13 @@
 use std::borrow::Cow;
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
-use skep_syntax::{Diagnostic, FileId, Span};
+use skep_syntax::{Diagnostic, FileId, Span, grouped};
+use skep_value::control;
 
 use super::{Child, Document, MAX_DEPTH, escape, vocabulary};
+
+const MAX_ELEMENTS: usize = 250_000;
+const MAX_ATTRIBUTES: usize = 1000;
 
 impl Document {
     /// Also gives warnings about what will not be drawn.
@@ -34,6 +38,14 @@ impl Document {
         for token in Tokenizer::new_with_emitter(&*markup, DefaultEmitter::<usize>::new_with_span()).flatten() {
             match token {
                 Token::StartTag(tag) => {
+                    let refusal = |message| Err(Diagnostic::error(place(tag.span.start), message));
+                    if let Err(interruption) = control::spend(4 + tag.attributes.len()) {
+                        return refusal(interruption.to_string());
+                    } else if self.elements.len() >= MAX_ELEMENTS {
+                        return refusal(format!("the drawing has more than {} elements", grouped(MAX_ELEMENTS)));
+                    } else if tag.attributes.len() > MAX_ATTRIBUTES {
+                        return refusal(format!("this element has more than {} attributes", grouped(MAX_ATTRIBUTES)));
+                    }
                     let name = string(&tag.name);
                     let id = tag.attributes.get(&b"id"[..]).map(|id| string(id));
                     let element = match open.last() {
@@ -58,8 +70,7 @@ impl Document {
                         open.push(element);
                     }
                     if open.len() > MAX_DEPTH {
-                        let message = format!("elements are nested more than {MAX_DEPTH} deep");
-                        return Err(Diagnostic::error(place(tag.span.start), message));
+                        return refusal(format!("elements are nested more than {MAX_DEPTH} deep"));
                     }
                 }
                 Token::EndTag(tag) => {

@@ -59,12 +59,12 @@ pub fn attribute(name: &str) -> &str {
     MIXED_CASE_ATTRIBUTES.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name)
 }
 
-/// Whether an attribute is well formed, and neither a script nor a namespace.
+/// Whether an attribute is well formed, and neither a script, a namespace nor an address to notify.
 pub fn is_inert(attribute: &str) -> bool {
     let is_name = attribute.starts_with(|first: char| first.is_ascii_alphabetic())
         && attribute.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
     let starts = |prefix: &str| attribute.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix));
-    attribute == "xml:space" || is_name && !starts("on") && !starts("xml")
+    attribute == "xml:space" || is_name && !["on", "xml", "ping"].into_iter().any(starts)
 }
 
 /// What the user should know about an element that is left out.

@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
+use super::images::MAX_EMBEDDED;
+use super::variables::Variables;
 use super::{Child, Document, ElementId, Images, MAX_DEPTH, declarations, vocabulary};
 
 /// Starts the ids by which the renderer knows elements that have no id of their own.
@@ -33,13 +35,16 @@ struct Writer<'a> {
     document: &'a Document,
     images: Option<&'a Images>,
     audience: Audience,
+    variables: Variables<'a>,
     out: String,
+    embedded: usize,
 }
 
 impl Document {
     /// Images are embedded. Without `images`, they are left out.
     pub(crate) fn write(&self, images: Option<&Images>, audience: Audience) -> String {
-        let mut writer = Writer { document: self, images, audience, out: String::new() };
+        let variables = Variables::of(self);
+        let mut writer = Writer { document: self, images, audience, variables, out: String::new(), embedded: 0 };
         writer.element(Self::ROOT, 0);
         writer.out
     }
@@ -72,13 +77,17 @@ impl Writer<'_> {
             match attribute.as_str() {
                 "href" => self.link(name, value),
                 _ if self.audience == Audience::Browser => self.attribute(attribute, &defused(value)),
-                _ if let Some(value) = for_resvg(attribute, value) => self.attribute(attribute, &value),
-                _ => {}
+                _ => {
+                    let value = self.variables.resolve(id, value);
+                    for_resvg(attribute, &value).inspect(|value| self.attribute(attribute, value));
+                }
             }
         }
         self.out.push('>');
         if name == "style" {
-            escape(&defused(&element.text()), &mut self.out);
+            let css = element.text();
+            let css = if self.audience == Audience::Resvg { self.variables.resolve(id, &css) } else { (&css).into() };
+            escape(&defused(&css), &mut self.out);
         } else {
             for child in &element.children {
                 match child {
@@ -102,7 +111,10 @@ impl Writer<'_> {
         } else if let ("image" | "feImage", Some(images)) = (element, self.images)
             && let Ok(embedded) = images.embed(target)
         {
-            self.attribute("xlink:href", &embedded);
+            self.embedded += embedded.len();
+            if self.embedded <= MAX_EMBEDDED {
+                self.attribute("xlink:href", &embedded);
+            }
         }
     }
 }
@@ -130,6 +142,8 @@ fn defused(css: &str) -> Cow<'_, str> {
 fn for_resvg<'a>(attribute: &str, value: &'a str) -> Option<Cow<'a, str>> {
     match attribute {
         "id" => None,
+        // Further octaves change no pixel.
+        "numOctaves" => value.trim().parse().ok().map(|octaves: f64| octaves.min(10.0).to_string().into()),
         "fill" | "stroke" => svgtypes::Paint::from_str(value).is_ok().then_some(value.into()),
         "style" => {
             let declaration = |(name, value): (&str, &str)| match name {
