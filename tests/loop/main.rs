@@ -1,8 +1,10 @@
 //! Explanations, traces and projects, through the command line and the kernel's interface.
 
+mod decoding;
 mod explaining;
 mod keeping;
 mod replaying;
+mod writing;
 
 use std::path::PathBuf;
 use std::process::Command;

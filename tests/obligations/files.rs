@@ -31,6 +31,19 @@ fn a_project_of_version_1_opens_whole_and_stays_version_1() {
 }
 
 #[test]
+fn a_project_of_version_2_opens_whole_with_every_kind_of_task() {
+    let released = include_str!("released/Room.skep");
+    let folder = Folder::with(&[("Clinic.mch", CLINIC), ("Room.skep", released)]);
+    let (_, answer) = folder.skep(&["validate", "Room.skep"]);
+    assert_eq!(ids_with(&answer, "obligations", |it| it == "ok"), ["VO2"]);
+    assert_eq!(ids_with(&answer, "tasks", |it| it == "violation"), ["MC1"]);
+    assert_eq!(ids_with(&answer, "tasks", |it| it == "incomplete"), ["TASK1"]);
+
+    folder.load("Room.skep").save(&folder.path("Room.skep")).unwrap();
+    assert_eq!(folder.read("Room.skep"), released);
+}
+
+#[test]
 fn a_project_with_obligations_reads_back_from_anywhere_whichever_machine_was_in_view() {
     let folder = Folder::with(&[]);
     copy_crossing(folder.0.path());

@@ -79,3 +79,24 @@ fn a_sequence_hands_on_what_it_explored() {
     folder.expect("three; reset; small", Failed, "");
     folder.expect("two; sound", Undecided, "not checked");
 }
+
+#[test]
+fn not_makes_no_pass_of_an_error() {
+    let checked = |postcondition: &str| format!(r#"Trace([(name: "{INIT}", postconditions: [{postcondition}])])"#);
+    let tasks = [
+        ("blocked", &*trace(&[INIT, "reset"])),
+        ("false", &checked(r#"Holds("n = 1")"#)),
+        ("misspelt", &trace(&[INIT, "upp"])),
+        ("undefined_step", &trace(&[INIT, "up", "up", "up"])),
+        ("undefined_test", &checked(r#"Holds("1 / n = 1")"#)),
+        ("unreadable_test", &checked(r#"Disabled(operation: "up", predicate: "m = 1")"#)),
+        ("check", "Check(())"),
+        ("simulation", "Simulation(experiment: (runs: 1))"),
+    ];
+    let folder = Folder::project(&COUNTER.replace("n := n + 1", "n := n + 1 + 0 / (2 - n)"), &tasks);
+    for (index, (id, _)) in tasks.iter().enumerate() {
+        folder.expect(id, Failed, "");
+        folder.expect(&format!("not not {id}"), Failed, "");
+        folder.expect(&format!("not {id}"), if index < 2 { Passed } else { Undecided }, "");
+    }
+}

@@ -68,6 +68,59 @@ fn a_limit_or_an_undefined_term_decides_nothing() {
 }
 
 #[test]
+fn a_replay_that_is_cut_is_undecided() {
+    let setter = ENDLESS.replace("up = n := n + 1", "set(to) = PRE to : NATURAL THEN n := to END");
+    let after_start = |step: &str| format!(r#"Trace([(name: "{INIT}"), {step}])"#);
+    let huge = "card({x | x : NATURAL & x * x mod 7 = 3})";
+    run(
+        &setter,
+        &after_start(&format!(r#"(name: "set", parameters: {{"to": "{huge}"}})"#)),
+        Undecided,
+        "cannot be read",
+    );
+    run(COUNTER, &format!("{}, max_seconds: 0", trace(&[INIT, "up"])), Undecided, "time limit");
+    // Whether the first step can give 1000 is not known, so nor is whether the second is possible.
+    let leaping = COUNTER.replace(
+        "up = SELECT n < 3 THEN n := n + 1",
+        "up = ANY x WHERE x : NATURAL & x * x mod 7 = 1 THEN n := x mod 1",
+    );
+    let steps = r#"(name: "up", state: {"n": "3"}), (name: "reset", unchanged: [])"#;
+    run(&leaping, &after_start(steps), Undecided, "step 2");
+}
+
+#[test]
+fn nothing_is_skipped_in_silence() {
+    let set_up = |test: &str| format!(r#"Trace([(name: "$setup_constants", postconditions: [Holds("{test}")])])"#);
+    run(COUNTER, &set_up("1 = 1"), Passed, "");
+    run(COUNTER, &set_up("1 = 2"), Failed, "no constants");
+    run(&COUNTER.replace("0..3", "0..0"), &trace(&[INIT, "up"]), Passed, "to a state that breaks `n : 0..0`");
+    let sampled = |more: &str| format!("Simulation(experiment: (runs: 3, end: Steps(9), {more}))");
+    run(COUNTER, &sampled(r#"measure: Always("n < 3")"#), Undecided, "3 runs failed, and no claim");
+    run(COUNTER, &sampled(r#"measure: Always("n < 4")"#), Passed, "");
+    let any_constant = COUNTER.replace("VARIABLES", "CONSTANTS k PROPERTIES k : NATURAL VARIABLES");
+    run(&any_constant, r#"Inspect(Statistics, "k < 100")"#, Undecided, "cut");
+}
+
+#[test]
+fn each_branch_of_a_select_has_a_guard() {
+    let with =
+        |branches: &str| COUNTER.replace("END END", &format!("END; op = PRE n > 0 THEN SELECT {branches} END END END"));
+    run(&with("n = 1 THEN skip WHEN n < 3 THEN skip ELSE skip"), "NoVacuousGuards", Passed, "");
+    let vacuous = run(&with("n = 0 THEN skip WHEN n < 3 & n /= 0 THEN skip"), "NoVacuousGuards", Failed, "");
+    assert_eq!(rows(&vacuous), ["op | n = 0 | is never true", "op | n /= 0 | is never false where that would decide"]);
+    run(&with("n = 1 THEN skip WHEN n = 2 THEN skip"), "CoverConditions(level: 1, depth: 3)", Passed, "10 of 10");
+}
+
+#[test]
+fn a_guard_that_is_undefined_covers_no_condition() {
+    let machine = |guard: &str| COUNTER.replace("END END", &format!("END; op = SELECT {guard} THEN skip END END"));
+    let cover = "CoverConditions(level: 1, depth: 3)";
+    run(&machine("n > 0 & 3 / n = 1"), cover, Passed, "8 of 8");
+    let undefined = run(&machine("n < 1 & 3 / n = 1"), cover, Undecided, "");
+    assert!(rows(&undefined).iter().any(|row| row.starts_with("op, n < 1 true | undecided")));
+}
+
+#[test]
 fn proofs_say_what_they_rest_on() {
     run(ENDLESS, r#"Symbolic("n /= 5")"#, Failed, "Step 6");
     run(COUNTER, r#"Symbolic("")"#, Passed, "induction");

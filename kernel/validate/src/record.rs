@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
+use indexmap::IndexSet;
+use itertools::izip;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use skep_eval::{Action, Model};
 use skep_explore::{State, Step};
@@ -47,19 +49,17 @@ pub enum Postcondition {
     Disabled { operation: String, predicate: String },
 }
 
-/// What a record calls one of several names. Two machines may use the same, so a second `x` is `x#2`.
-pub(crate) fn key(names: &[Variable], index: usize) -> String {
-    let name = &names[index].name;
-    match names[..index].iter().filter(|earlier| earlier.name == *name).count() {
-        0 => name.to_string(),
-        earlier => format!("{name}#{}", earlier + 1),
-    }
-}
+/// What a record calls each of several names, in their order.
+pub(crate) type Keys = IndexSet<String, FxBuildHasher>;
 
-/// The inverse of [`key`].
-pub(crate) fn index_of(names: &[Variable], key: &str) -> Option<usize> {
-    let (name, number) = key.split_once('#').map_or(Some((key, 1)), |(name, it)| Some((name, it.parse().ok()?)))?;
-    names.iter().positions(|it| *it.name == *name).nth(usize::checked_sub(number, 1)?)
+/// Two machines may use the same name, so a second `x` is `x#2`.
+pub(crate) fn keys(names: &[Variable]) -> Keys {
+    let mut keys = Keys::default();
+    for Variable { name, .. } in names {
+        let numbered = (2..).map(|number| format!("{name}#{number}"));
+        keys.extend(std::iter::once(name.to_string()).chain(numbered).find(|key| !keys.contains(key)));
+    }
+    keys
 }
 
 /// Whether an equation among the properties gives a constant.
@@ -78,34 +78,48 @@ fn is_better_derived(model: &Model, constant: &Variable, value: &Value) -> bool 
         && (!value.is_exact() || model.show(value, &constant.ty, Notation::Ascii, LONGEST_RECORDED).ends_with('…'))
 }
 
-impl Record {
-    pub fn of(model: &Model, before: &State, step: &Step) -> Record {
-        let text = |names: &[Variable], index: usize, value: &Value| {
-            (key(names, index), model.show(value, &names[index].ty, Notation::Ascii, usize::MAX))
+/// Writes steps down.
+pub(crate) struct Recorder<'a> {
+    model: &'a Model,
+    variables: Keys,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, variables: keys(&model.machine().variables) }
+    }
+
+    pub fn record(&self, before: &State, step: &Step) -> Record {
+        let (model, signature) = (self.model, self.model.signature(step.action));
+        let text = |name: &Variable, value: &Value| model.show(value, &name.ty, Notation::Ascii, usize::MAX);
+        let texts = |names: &[Variable], values: &[Value]| {
+            let kept = izip!(keys(names), names, values)
+                .filter(|(_, name, value)| step.action != Action::SetUp || !is_better_derived(model, name, value));
+            kept.map(|(key, name, value)| (key, text(name, value))).collect()
         };
-        let texts = |names, values: &[Value]| values.iter().enumerate().map(|(at, it)| text(names, at, it)).collect();
-        let signature = model.signature(step.action);
-        let arguments = || texts(signature.parameters, &step.arguments);
-        let start = |name: &str, state| Record { name: name.into(), state, ..Record::default() };
+        let arguments = texts(signature.parameters, &step.arguments);
         match step.action {
-            Action::SetUp => {
-                let constants = step.arguments.iter().enumerate();
-                let kept = constants.filter(|(at, value)| !is_better_derived(model, &signature.parameters[*at], value));
-                start(SET_UP, kept.map(|(at, value)| text(signature.parameters, at, value)).collect())
-            }
-            Action::Initialise => start(INITIALISE, arguments()),
+            Action::SetUp => Record { name: SET_UP.into(), state: arguments, ..Record::default() },
+            Action::Initialise => Record { name: INITIALISE.into(), state: arguments, ..Record::default() },
             Action::Operation(_) => {
-                let values = step.target.variables().iter().zip(before.variables()).enumerate();
-                let changed = values.filter(|(_, (new, old))| new != old);
+                let all =
+                    izip!(&self.variables, &model.machine().variables, before.variables(), step.target.variables());
+                let changed = all.filter(|(.., old, new)| new != old);
                 Record {
                     name: signature.name.to_string(),
-                    parameters: arguments(),
+                    parameters: arguments,
                     results: texts(signature.outputs, &step.outputs),
-                    state: changed.map(|(at, (new, _))| text(&model.machine().variables, at, new)).collect(),
+                    state: changed.map(|(key, name, _, new)| (key.clone(), text(name, new))).collect(),
                     ..Record::default()
                 }
             }
         }
+    }
+}
+
+impl Record {
+    pub fn of(model: &Model, before: &State, step: &Step) -> Record {
+        Recorder::new(model).record(before, step)
     }
 
     /// Its name, and what follows the name in a label.

@@ -3,14 +3,15 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use skep_eval::Model;
-use skep_explore::{Animator, History, NodeId, State, Step, Transition};
+use skep_explore::{Animator, History, NodeId, Stage, State, Step, Transition};
 use skep_syntax::{Notation, with_deep_stack};
 
-use crate::record::{Postcondition, Record, SET_UP};
-use crate::replay::{Misfit, Remark, Replayer};
+use crate::record::{Postcondition, Record, Recorder, SET_UP};
+use crate::replay::{Misfit, Refusal, Remark, Replayer};
 
 /// An edge of the history. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -125,13 +126,13 @@ pub struct Snapshot(Outline<(Move, Option<Box<Notes>>)>);
 impl Snapshot {
     pub fn outline(&self, model: &Model) -> Outline {
         let Outline { current, cursor, branches } = &self.0;
-        let (root, mut written) = (State::default(), Vec::new());
+        let (root, recorder, mut written) = (State::default(), Recorder::new(model), Vec::new());
         for Branch { name, from, steps } in branches {
             let fork = from.step.checked_sub(1).map(|last| branches[from.branch].steps[last].0.target());
             let sources = std::iter::once(fork.unwrap_or(&root)).chain(steps.iter().map(|(step, _)| step.target()));
             let steps = steps.iter().zip(sources).map(|((step, notes), source)| {
                 let record = match step {
-                    Move::Taken(step) => Record::of(model, source, step),
+                    Move::Taken(step) => recorder.record(source, step),
                     Move::Misfit(misfit) => misfit.record.clone(),
                 };
                 let Notes { caption, postconditions, .. } = notes.as_deref().cloned().unwrap_or_default();
@@ -148,6 +149,23 @@ impl Snapshot {
             Move::Taken(step) => Some((&**step, notes.as_ref().map_or("", |notes| &notes.caption))),
             Move::Misfit(_) => None,
         })
+    }
+
+    /// The first branch as a test that passes now: a step that the model refuses has to stay impossible.
+    pub fn expectations(&self, model: &Model) -> Vec<Record> {
+        let (mut records, taken) = (self.records(model), self.steps().count());
+        let first_misfit = self.0.branches.first().and_then(|branch| branch.steps.get(taken));
+        if let (Some((Move::Misfit(misfit), _)), Some(last)) = (first_misfit, taken.checked_sub(1))
+            && !(misfit.is_error || misfit.is_undecided())
+            && misfit.state.stage() == Stage::Initialised
+        {
+            let Record { name, parameters, predicates, .. } = &misfit.record;
+            let equations = parameters.iter().map(|(name, value)| format!("{name} = ({value})"));
+            let predicate = equations.chain(predicates.iter().map(|it| format!("({it})"))).join(" & ");
+            records.truncate(taken);
+            records[last].postconditions.push(Postcondition::Disabled { operation: name.clone(), predicate });
+        }
+        records
     }
 
     /// The first branch, misfits included.
@@ -265,7 +283,8 @@ impl Timeline {
                     if is_first && has_set_up && record.name != SET_UP {
                         timeline.follow(&replayer, &Record { name: SET_UP.into(), ..Record::default() });
                     }
-                    if !is_first || has_set_up || record.name != SET_UP {
+                    let is_needless = is_first && !has_set_up && record.name == SET_UP;
+                    if !is_needless || !replayer.test_all(&State::default(), record).is_empty() {
                         timeline.follow(&replayer, record);
                     }
                     reached.push(timeline.history.cursor());
@@ -293,14 +312,16 @@ impl Timeline {
     fn follow(&mut self, replayer: &Replayer, record: &Record) {
         let (from, mut remarks) = (self.history.cursor(), Vec::new());
         let state = self.history.state(from);
-        let misfit = |cause| Move::Misfit(Arc::new(Misfit { record: record.clone(), state: state.clone(), cause }));
+        let misfit = |cause, is_error| {
+            Move::Misfit(Arc::new(Misfit { record: record.clone(), state: state.clone(), cause, is_error }))
+        };
         let next = match self.misfit(from).is_none().then(|| replayer.step(state, record)) {
             Some(Ok((step, found))) => {
                 remarks = found;
                 Move::Taken(Arc::new(step))
             }
-            Some(Err(cause)) => misfit(Some(*cause)),
-            None => misfit(None),
+            Some(Err(Refusal { cause, is_error })) => misfit(Some(*cause), is_error),
+            None => misfit(None, false),
         };
         let node = self.history.take(next);
         if !(remarks.is_empty() && record.caption.is_empty() && record.postconditions.is_empty()) {

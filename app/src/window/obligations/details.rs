@@ -146,7 +146,7 @@ fn task(
     match run {
         Some(run) if fresh.is_some() => paragraph(ui, &run.outcome.summary),
         Some(run) => {
-            paragraph(ui, &format!("Before the change it was {}: {}", run.outcome.status.name(), run.outcome.summary))
+            paragraph(ui, &format!("Before the change ({}): {}", run.outcome.status.name(), run.outcome.summary))
         }
         None if board.examiner.fresh.status(formula).is_some() => {
             paragraph(ui, "The obligation was decided without it.")

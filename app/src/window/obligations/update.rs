@@ -63,7 +63,7 @@ impl App {
             BoardMessage::KeepFrom(start, technique) => self.keep_from(start, *technique),
             BoardMessage::KeepBranch => {
                 let snapshot = session.history.snapshot_of(&[session.history.tip()]);
-                self.keep_task(move |engine| (Technique::Trace(snapshot.records(engine.model())), Vec::new()));
+                self.keep_task(move |engine| (Technique::Trace(snapshot.expectations(engine.model())), Vec::new()));
             }
             BoardMessage::KeepCheck => {
                 let plan = session.check.as_ref().map_or(&session.workspace.plan, |check| &check.plan);

@@ -104,6 +104,7 @@ impl Document {
         for (at, &(text, line)) in kept.iter().enumerate() {
             match line {
                 Some(line) => bytes.extend(line.bytes),
+                None if !text.contains('\u{fffd}') => bytes.extend(encoding.encode(text)),
                 None => {
                     let origin = undecodable.iter().max_by_key(|line| likeness(line.text, text));
                     let mut originals = origin.map(|line| encoding.undecodable(line)).unwrap_or_default().into_iter();

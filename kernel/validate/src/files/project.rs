@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 use skep_eval::Settings;
-use skep_model::{Disk, Report};
-use skep_syntax::{Diagnostic, Source};
+use skep_model::{Disk, MAX_FILE_BYTES, Report};
+use skep_syntax::{Diagnostic, FileId, Source};
 
-use super::{Fingerprint, error_at, line_start, write_atomically};
+use super::{Fingerprint, error_at, line_start, report_on, write_atomically};
 use crate::validation::{Catalogue, is_default};
 use crate::{CheckPlan, Outline};
 
@@ -101,6 +101,12 @@ impl Project {
         let bytes = super::read(path, &Disk)?;
         let source = Source::decode(path, &bytes);
         let parsed = options().from_str::<Project>(&source.text);
+        let is_intact = |project| options().to_string(project).is_ok_and(|text| !text.contains('\u{fffd}'));
+        // In a comment, such bytes do no harm.
+        if let Some(error) = source.encoding_error(FileId::default()).filter(|_| !parsed.as_ref().is_ok_and(is_intact))
+        {
+            return Err(report_on(source, error));
+        }
         let version = match &parsed {
             Ok(project) => Some(project.version.0),
             Err(_) => declared_version(&source.text),
@@ -155,6 +161,10 @@ impl Project {
         });
         let style = ron::ser::PrettyConfig::new().depth_limit(5).new_line("\n").escape_strings(true);
         let text = options().to_string_pretty(&self, style).map_err(io::Error::other)? + "\n";
+        if text.len() as u64 > MAX_FILE_BYTES {
+            let reason = format!("a file over {} MiB could not be read again. Delete a branch", MAX_FILE_BYTES >> 20);
+            return Err(io::Error::other(reason));
+        }
         write_atomically(path, text.as_bytes()).map(|()| Fingerprint::of(text.as_bytes()))
     }
 

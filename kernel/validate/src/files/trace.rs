@@ -9,8 +9,8 @@ use skep_eval::Model;
 use skep_model::{Disk, Files, Report, Variable, VariableSet};
 use skep_syntax::{Diagnostic, Source, with_deep_stack};
 
-use super::json_error;
-use crate::record::{Postcondition, Record, SET_UP, Values, index_of};
+use super::{decoded, json_error};
+use crate::record::{Keys, Postcondition, Record, SET_UP, Values, keys};
 
 const NEWEST_VERSION: u64 = 6;
 /// Version 6 only leaves out what is empty, and would shut out older releases of ProB2-UI.
@@ -131,6 +131,7 @@ impl Trace {
     }
 
     pub fn parse(source: Source) -> Result<Trace, Report> {
+        let source = decoded(source)?;
         let mut json = serde_json::Deserializer::from_str(&source.text);
         // ProB2-UI 1.0 wrote its metadata as a second object.
         let file = File::deserialize(&mut json)
@@ -153,9 +154,9 @@ impl Trace {
 
     /// Strict JSON with every key that ProB2-UI writes itself, one step on each line.
     pub fn to_json(&self, model: &Model) -> String {
-        let machine = model.machine();
+        let (machine, keys) = (model.machine(), keys(&model.machine().variables));
         let steps: Vec<_> =
-            self.steps.iter().map(|step| format!("\n    {}", transition(step, &machine.variables))).collect();
+            self.steps.iter().map(|step| format!("\n    {}", transition(step, &machine.variables, &keys))).collect();
         let rest = json!({
             "variableNames": names(&machine.variables),
             "constantNames": names(&machine.constants),
@@ -170,11 +171,10 @@ impl Trace {
             },
         });
         let (description, rest) = (json!(self.description), format!("{rest:#}"));
-        format!(
-            "{{\n  \"description\": {description},\n  \"transitionList\": [{}\n  ],{}\n",
-            steps.join(","),
-            &rest[1..]
-        )
+        let (steps, rest) = (steps.join(","), &rest[1..]);
+        let text = format!("{{\n  \"description\": {description},\n  \"transitionList\": [{steps}\n  ],{rest}\n");
+        // These would be read as line ends.
+        text.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
     }
 }
 
@@ -182,11 +182,9 @@ fn names<'a>(variables: impl IntoIterator<Item = &'a Variable>) -> Json {
     variables.into_iter().map(|variable| &*variable.name).collect()
 }
 
-fn transition(step: &Record, variables: &[Variable]) -> Json {
-    let stated: Vec<_> = step.state.keys().filter_map(|key| index_of(variables, key)).collect();
-    let others = (0..variables.len())
-        .filter(|index| step.name != SET_UP && !stated.contains(index))
-        .map(|index| &variables[index]);
+fn transition(step: &Record, variables: &[Variable], keys: &Keys) -> Json {
+    let others = variables.iter().zip(keys).filter(|(_, key)| step.name != SET_UP && !step.state.contains_key(*key));
+    let others = others.map(|(variable, _)| variable);
     let test = |it: &Postcondition| match it {
         Postcondition::Holds(predicate) => json!({ "kind": "PREDICATE", "predicate": predicate }),
         Postcondition::Enabled { operation, predicate } => {

@@ -10,9 +10,9 @@ use skep_eval::{Action, Explanation, Flow, Model, Reading};
 use skep_explore::{Animator, FindingKind, Stage, State, Step};
 use skep_model::{Formula, Query, Report, Type, Variable};
 use skep_syntax::Notation;
-use skep_value::Fault;
+use skep_value::{Control, Fault};
 
-use crate::record::{INITIALISE, Record, SET_UP};
+use crate::record::{INITIALISE, Keys, Record, SET_UP, keys};
 use literal::Literals;
 pub use problem::Problem;
 use wanted::Wanted;
@@ -31,6 +31,8 @@ pub struct Misfit {
     pub state: State,
     /// `None` if an earlier step is to blame. Its reading is a fault if the step may yet be possible.
     pub cause: Option<Explanation>,
+    /// Whether an error is to blame, in the model or in the record, and not a guard.
+    pub is_error: bool,
 }
 
 impl Misfit {
@@ -49,6 +51,14 @@ impl Misfit {
 pub struct Remark {
     pub kind: RemarkKind,
     pub text: String,
+    /// Whether it is about an undefined term, or about text that means nothing in the model.
+    pub is_error: bool,
+}
+
+/// Why a step is not taken. See [`Misfit`].
+pub(crate) struct Refusal {
+    pub cause: Box<Explanation>,
+    pub is_error: bool,
 }
 
 /// The worst first.
@@ -67,6 +77,7 @@ pub(crate) struct Replayer<'a> {
     model: &'a Model,
     notation: Notation,
     literals: Literals,
+    variables: Keys,
     actions: FxHashMap<&'a str, Action>,
 }
 
@@ -93,40 +104,64 @@ impl Best<'_> {
     }
 }
 
+impl Refusal {
+    fn senseless(record: &Record, reason: String) -> Self {
+        Self::new(record, Reading::Enabled(false), reason)
+    }
+
+    fn faulty(record: &Record, fault: Fault) -> Self {
+        Self::new(record, Reading::Fault(fault.clone()), fault.to_string())
+    }
+
+    fn new(record: &Record, reading: Reading, reason: String) -> Self {
+        let cause = Explanation { reason, ..Explanation::new(record.label().0, None, reading) };
+        Self { cause: Box::new(cause), is_error: true }
+    }
+}
+
 impl<'a> Replayer<'a> {
     pub fn new(animator: &'a Animator, notation: Notation) -> Self {
         let (model, machine) = (animator.model(), animator.model().machine());
         let operations = machine.operation_ids().map(|id| (&*machine.operations[id.0].name, Action::Operation(id)));
         let actions = operations.chain([(SET_UP, Action::SetUp), (INITIALISE, Action::Initialise)]).collect();
-        Self { animator, model, notation, literals: Literals::new(model), actions }
+        Self { animator, model, notation, literals: Literals::new(model), variables: keys(&machine.variables), actions }
     }
 
     /// The step with the record's name and parameters that comes closest to its outcome.
-    pub fn step(&self, state: &State, record: &Record) -> Result<(Step, Vec<Remark>), Box<Explanation>> {
-        let refusal = |reason: String| {
-            Box::new(Explanation { reason, ..Explanation::new(record.label().0, None, Reading::Enabled(false)) })
-        };
-        let action = self.action(&record.name).map_err(refusal)?;
+    pub fn step(&self, state: &State, record: &Record) -> Result<(Step, Vec<Remark>), Refusal> {
+        let found = self.find(state, record);
+        // Under an interruption, anything may have looked unreadable or impossible.
+        Control::checkpoint().map_err(|fault| Refusal::faulty(record, fault)).and(found)
+    }
+
+    fn find(&self, state: &State, record: &Record) -> Result<(Step, Vec<Remark>), Refusal> {
+        let senseless = |reason| Refusal::senseless(record, reason);
+        let action = self.action(&record.name).map_err(senseless)?;
         let is_on_offer = match (action, state.stage()) {
             (Action::Operation(_), stage) => stage == Stage::Initialised,
             _ => self.animator.actions(state) == [action],
         };
         if !is_on_offer {
             let when = if state.stage() == Stage::Initialised { "after" } else { "before" };
-            return Err(refusal(format!("`{}` cannot come {when} the initialisation", record.label().0)));
+            return Err(senseless(match action {
+                Action::SetUp if !self.model.machine().has_set_up() => "the model has no constants to set up".into(),
+                _ => format!("`{}` cannot come {when} the initialisation", record.label().0),
+            }));
         }
-        let wanted = Wanted::new(self, state, action, record).map_err(refusal)?;
-        let (best, faults) = self.search(state, action, &wanted).map_err(refusal)?;
+        let wanted = Wanted::new(self, state, action, record).map_err(|fault| {
+            if fault.is_cut() { Refusal::faulty(record, fault) } else { senseless(fault.to_string()) }
+        })?;
+        let (best, faults) = self.search(state, action, &wanted).map_err(senseless)?;
         let Some(step) = best else {
             let explainer = self.animator.explainer(state, self.notation);
             let cause = match faults.iter().min_by_key(|fault| FindingKind::of(fault).is_some()) {
                 Some(fault) => explainer.faulty(action, fault),
                 None => explainer.disabled(action, &wanted.arguments()),
             };
-            return Err(Box::new(cause));
+            return Err(Refusal { cause: Box::new(cause), is_error: !faults.is_empty() });
         };
         let mut remarks = wanted.remarks(&step, faults.iter().find(|fault| FindingKind::of(fault).is_none()));
-        remarks.extend(record.postconditions.iter().filter_map(|it| self.test(&step.target, it)));
+        remarks.extend(self.test_all(&step.target, record));
         Ok((step, remarks))
     }
 

@@ -1,5 +1,6 @@
 //! A record's values as the model reads them, and how a step differs from them.
 
+use rustc_hash::FxHashSet;
 use skep_eval::Action;
 use skep_explore::{FindingKind, State, Step};
 use skep_model::{Formula, Type, Variable, VariableId};
@@ -8,7 +9,7 @@ use skep_value::control::with_allowance;
 use skep_value::{Fault, Value};
 
 use super::{Remark, RemarkKind, Replayer};
-use crate::record::{Record, Values, index_of, is_defined};
+use crate::record::{Keys, Record, Values, is_defined, keys};
 
 /// How much of a value a remark shows.
 const REMARK_CHARS: usize = 80;
@@ -62,47 +63,43 @@ type Conditions = (Vec<Formula>, Vec<(VariableId, Formula)>);
 
 impl<'a> Wanted<'a> {
     /// Fails if a parameter's value means nothing in the model.
-    pub fn new(replayer: &'a Replayer, before: &'a State, action: Action, record: &'a Record) -> Result<Self, String> {
+    pub fn new(replayer: &'a Replayer, before: &'a State, action: Action, record: &'a Record) -> Result<Self, Fault> {
         let (signature, variables) = (replayer.model.signature(action), &replayer.model.machine().variables);
+        let (parameters, outputs) = (signature.parameters, signature.outputs);
         let mut wanted = Self { replayer, record, before, action, items: Vec::new(), remarks: Vec::new() };
         match action {
-            Action::SetUp => wanted.add(Role::Constant, signature.parameters, &record.state)?,
-            Action::Initialise => wanted.add(Role::Variable, variables, &record.state)?,
+            Action::SetUp => wanted.add(Role::Constant, parameters, &keys(parameters), &record.state)?,
+            Action::Initialise => wanted.add(Role::Variable, variables, &replayer.variables, &record.state)?,
             Action::Operation(_) => {
-                wanted.add(Role::Parameter, signature.parameters, &record.parameters)?;
-                wanted.add(Role::Result, signature.outputs, &record.results)?;
-                wanted.add(Role::Variable, variables, &record.state)?;
-                let mut is_stated = vec![false; variables.len()];
-                record
-                    .state
-                    .keys()
-                    .filter_map(|key| index_of(variables, key))
-                    .for_each(|index| is_stated[index] = true);
-                for (index, (name, value)) in variables.iter().zip(before.variables()).enumerate() {
-                    let is_listed = |names: &Vec<String>| names.iter().any(|it| *it == *name.name);
-                    if record.unchanged.as_ref().is_none_or(is_listed) && !is_stated[index] {
-                        wanted.items.push(Item {
-                            role: Role::Variable,
-                            index,
-                            name,
-                            value: value.clone(),
-                            text: "",
-                            unreadable: None,
-                        });
-                    }
-                }
+                wanted.add(Role::Parameter, parameters, &keys(parameters), &record.parameters)?;
+                wanted.add(Role::Result, outputs, &keys(outputs), &record.results)?;
+                wanted.add(Role::Variable, variables, &replayer.variables, &record.state)?;
+                wanted.add_unchanged(variables);
             }
         }
         Ok(wanted)
     }
 
-    fn add(&mut self, role: Role, names: &'a [Variable], texts: &'a Values) -> Result<(), String> {
+    fn add_unchanged(&mut self, variables: &'a [Variable]) {
+        let listed: Option<FxHashSet<_>> = self.record.unchanged.as_ref().map(|it| it.iter().map(|it| &**it).collect());
+        for (index, (name, value)) in variables.iter().zip(self.before.variables()).enumerate() {
+            if listed.as_ref().is_none_or(|listed| listed.contains(&*name.name))
+                && !self.record.state.contains_key(&self.replayer.variables[index])
+            {
+                let (role, value) = (Role::Variable, value.clone());
+                self.items.push(Item { role, index, name, value, text: "", unreadable: None });
+            }
+        }
+    }
+
+    fn add(&mut self, role: Role, names: &'a [Variable], keys: &Keys, texts: &'a Values) -> Result<(), Fault> {
         for (key, text) in texts {
             // ProB records a machine's parameter as the constant `Machine.name`, even if an INCLUDES clause fixes it.
             let parameter = key.rsplit_once('.').filter(|_| role == Role::Constant).map(|it| it.1);
-            let Some(index) = index_of(names, key).or_else(|| index_of(names, parameter?)) else {
+            let Some(index) = keys.get_index_of(key).or_else(|| keys.get_index_of(parameter?)) else {
                 let text = format!("`{key}` was recorded, but the model has no such name");
-                self.remarks.extend(parameter.is_none().then_some(Remark { kind: RemarkKind::Differs, text }));
+                let remark = Remark { kind: RemarkKind::Differs, text, is_error: true };
+                self.remarks.extend(parameter.is_none().then_some(remark));
                 continue;
             };
             let (value, unreadable) = match self.value(text, &names[index].ty) {
@@ -114,7 +111,7 @@ impl<'a> Wanted<'a> {
                 ),
             };
             if let Some(why) = unreadable.clone().filter(|_| role == Role::Parameter) {
-                return Err(why.to_string());
+                return Err(why);
             }
             self.items.push(Item { role, index, name: &names[index], value, text, unreadable });
         }
@@ -151,7 +148,8 @@ impl<'a> Wanted<'a> {
         };
         decided.or_else(|fault| {
             let actual = text(actual);
-            if actual == item.text || actual == text(&item.value) { Ok(true) } else { Err(fault) }
+            let reads_the_same = !actual.ends_with('…') && (actual == item.text || actual == text(&item.value));
+            if reads_the_same { Ok(true) } else { Err(fault) }
         })
     }
 
@@ -204,7 +202,7 @@ impl<'a> Wanted<'a> {
                 (Ok(false), Some(cut)) => (RemarkKind::Undecided, format!("{}, and {cut}", difference())),
                 (Err(fault), _) => (RemarkKind::Undecided, format!("`{name}` cannot be compared: {fault}")),
             };
-            Some(Remark { kind, text })
+            Some(Remark { kind, text, is_error: item.unreadable.is_some() })
         };
         self.remarks.iter().cloned().chain(self.items.iter().filter_map(remark)).collect()
     }

@@ -179,7 +179,7 @@ fn join<T: Clone + PartialEq>(own: &mut Vec<T>, base: &[T], edited: Vec<T>, id: 
 }
 
 /// `LTL1`, `LTL2`, ...
-pub(super) fn numbered(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+fn numbered(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     (1..).map(|number| format!("{stem}{number}")).find(|id| !is_taken(id)).expect("the numbers never end")
 }
 

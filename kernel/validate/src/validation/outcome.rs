@@ -11,6 +11,7 @@ use skep_syntax::Span;
 use skep_value::Fault;
 
 use crate::Record;
+use crate::record::Recorder;
 
 /// From the best to the worst, so that the greatest is the status of a conjunction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,6 +58,8 @@ pub struct Outcome {
     pub status: Status,
     /// B text is in backticks.
     pub summary: String,
+    /// Whether it fails by an undefined term, a run-time error or a name that is not there. That refutes nothing.
+    pub is_error: bool,
     /// What makes it invalid.
     pub report: Option<Report>,
     pub scenarios: Vec<Scenario>,
@@ -126,9 +129,9 @@ impl From<Fault> for Box<Outcome> {
 
 impl Scenario {
     pub fn of(model: &Model, name: impl Into<String>, steps: &[Step]) -> Self {
-        let root = State::default();
+        let (root, recorder) = (State::default(), Recorder::new(model));
         let sources = std::iter::once(&root).chain(steps.iter().map(|step| &step.target));
-        let steps = steps.iter().zip(sources).map(|(step, source)| Record::of(model, source, step)).collect();
+        let steps = steps.iter().zip(sources).map(|(step, source)| recorder.record(source, step)).collect();
         Self { name: name.into(), steps, question: None }
     }
 }

@@ -49,10 +49,11 @@ impl Results {
 
     /// Such as `Obligations: 3 passed, 1 failed`.
     pub fn tallies(&self, catalogue: &Catalogue) -> Vec<String> {
+        let tasks = if catalogue.obligations().next().is_some() { "Other tasks" } else { "Tasks" };
         let tallies = [
             ("Requirements", tally(catalogue.requirements.iter().map(|it| self.of_requirement(it)))),
             ("Obligations", tally(catalogue.obligations().map(|it| self.status(&it.formula)))),
-            ("Other tasks", tally(catalogue.loose_tasks().map(|task| self.status(&task.id)))),
+            (tasks, tally(catalogue.loose_tasks().map(|task| self.status(&task.id)))),
         ];
         tallies.iter().filter(|it| !it.1.is_empty()).map(|(what, tally)| format!("{what}: {tally}")).collect()
     }

@@ -20,7 +20,7 @@ const NAMED_PREDECESSORS: usize = 4;
 /// The result of one formula.
 pub struct Judgement {
     pub status: Status,
-    /// Why the formula cannot be read.
+    /// What is wrong with the formula.
     pub objection: Option<String>,
     /// One for each task in the formula, from left to right.
     pub mentions: Vec<Mention>,
@@ -57,6 +57,14 @@ struct Ground {
 
 /// By the names of the machines.
 type Grounds = BTreeMap<String, Ground>;
+
+/// One formula, while it is being judged.
+struct Hearing<'a> {
+    judgement: &'a mut Judgement,
+    starting: &'a mut dyn FnMut(&Task),
+    /// Whether the part at hand lies under an odd number of `not`.
+    is_negated: bool,
+}
 
 struct Loaded {
     subject: Result<Arc<Subject>, Report>,
@@ -98,27 +106,25 @@ impl<'a> Runner<'a> {
             skip(&logic, &mut judgement);
             return judgement;
         }
-        judgement.status = self.evaluate(&logic, &Grounds::new(), &mut judgement, starting).0;
+        let mut hearing = Hearing { judgement: &mut judgement, starting, is_negated: false };
+        let (status, _) = self.evaluate(&logic, &Grounds::new(), &mut hearing);
+        judgement.status = status;
         judgement.basis.files = std::mem::take(&mut judgement.basis.files).into_iter().unique().collect();
         judgement
     }
 
-    fn evaluate(
-        &mut self,
-        logic: &Logic,
-        start: &Grounds,
-        judgement: &mut Judgement,
-        starting: &mut dyn FnMut(&Task),
-    ) -> (Status, Grounds) {
+    fn evaluate(&mut self, logic: &Logic, start: &Grounds, hearing: &mut Hearing) -> (Status, Grounds) {
         let (junction, parts) = match logic {
-            Logic::Task(id) => return self.perform(id, start, judgement, starting),
+            Logic::Task(id) => return self.perform(id, start, hearing),
             Logic::Not(inner) => {
-                let (status, left) = self.evaluate(inner, start, judgement, starting);
+                hearing.is_negated ^= true;
+                let (status, left) = self.evaluate(inner, start, hearing);
+                hearing.is_negated ^= true;
                 return (status.negated(), left);
             }
             Logic::Join(junction, parts) => (*junction, parts),
         };
-        let (mut status, mut left) = self.evaluate(&parts[0], start, judgement, starting);
+        let (mut status, mut left) = self.evaluate(&parts[0], start, hearing);
         for part in &parts[1..] {
             let is_decided = match junction {
                 Junction::Or => status == Status::Passed,
@@ -127,11 +133,11 @@ impl<'a> Runner<'a> {
                 Junction::Sequence => status != Status::Passed,
             };
             if is_decided {
-                skip(part, judgement);
+                skip(part, hearing.judgement);
                 continue;
             }
             let from = if junction == Junction::Sequence { &left } else { start };
-            let (next, grounds) = self.evaluate(part, from, judgement, starting);
+            let (next, grounds) = self.evaluate(part, from, hearing);
             (status, left) = match junction {
                 Junction::Or => (status.or(next), grounds),
                 Junction::And | Junction::Parallel => (status.max(next), united(left, grounds, start)),
@@ -141,13 +147,8 @@ impl<'a> Runner<'a> {
         (status, left)
     }
 
-    fn perform(
-        &mut self,
-        id: &str,
-        start: &Grounds,
-        judgement: &mut Judgement,
-        starting: &mut dyn FnMut(&Task),
-    ) -> (Status, Grounds) {
+    fn perform(&mut self, id: &str, start: &Grounds, hearing: &mut Hearing) -> (Status, Grounds) {
+        let Hearing { judgement, starting, is_negated } = hearing;
         let (task, mut left) = (self.project.validation.task(id).expect("the ids were looked up"), start.clone());
         let ground = left.entry(task.machine.clone()).or_default();
         let key = (id.to_owned(), ground.clone());
@@ -164,6 +165,10 @@ impl<'a> Runner<'a> {
         let machine_files = self.machines.get(&task.machine).map(|it| &it.files);
         judgement.basis.files.extend(machine_files.into_iter().chain([files]).flat_map(Witness::files));
         judgement.mentions.push(Mention { task: id.into(), run: Some(run.clone()) });
+        if *is_negated && run.outcome.status == Status::Failed && run.outcome.is_error {
+            judgement.objection = Some(format!("`{id}` fails by an error, so `not` cannot rest on it"));
+            return (Status::Undecided, left);
+        }
         (run.outcome.status, left)
     }
 
@@ -171,25 +176,27 @@ impl<'a> Runner<'a> {
         let unknown = || Outcome::invalid(format!("the project has no machine `{machine}`"));
         let (setup, glue) = self.project.setup(machine).ok_or_else(unknown)?;
         Control::checkpoint()?;
-        let loaded = self.machines.entry(machine.into()).or_insert_with(|| {
+        if !self.machines.contains_key(machine) {
             let files = Witness::default();
-            Loaded { subject: Subject::load(setup, glue, &files), files }
-        });
-        // Set sizes that were decided in a hurry may be wrong.
-        Control::checkpoint()?;
-        Ok(loaded.subject.clone()?)
+            let subject = Subject::load(setup, glue, &files);
+            // Set sizes that were decided in a hurry may be wrong.
+            Control::checkpoint()?;
+            self.machines.insert(machine.into(), Loaded { subject, files });
+        }
+        Ok(self.machines[machine].subject.clone()?)
     }
 
     fn run(&mut self, task: &Task, ground: &Ground) -> Finished {
-        let (subject, files, started) = (self.subject(&task.machine), Witness::default(), Instant::now());
+        let limit = task.max_seconds.map_or(self.time_limit, |it| Duration::from_secs(it as u64));
+        let control = || Control::new().with_time_limit(limit).with_memory_guard();
+        let subject = control().run(|| self.subject(&task.machine));
+        let (files, started) = (Witness::default(), Instant::now());
         let explorers = || ground.explorers.iter().map(|&index| &self.finished[index]);
         let (outcome, trail) = match &subject {
             Ok(subject) => {
                 let trace = ground.leader.and_then(|index| self.finished[index].trail.trace.clone());
                 let seen = explorers().flat_map(|it| &it.trail.seen).cloned().collect();
-                let job = Job::new(task, subject, trace.unwrap_or_default(), seen, &files);
-                let limit = task.max_seconds.map_or(self.time_limit, |it| Duration::from_secs(it as u64));
-                Control::new().with_time_limit(limit).with_memory_guard().run(|| techniques::perform(job))
+                control().run(|| techniques::perform(Job::new(task, subject, trace.unwrap_or_default(), seen, &files)))
             }
             Err(outcome) => (Outcome::clone(outcome), Trail::default()),
         };

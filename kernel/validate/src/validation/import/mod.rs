@@ -4,7 +4,7 @@ mod layouts;
 mod requirements;
 mod tasks;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -12,17 +12,22 @@ use serde_json::Value as Json;
 use skep_model::{Disk, Report};
 use skep_syntax::{Diagnostic, Source};
 
-use super::{Catalogue, Member, unused};
-use crate::files::{json_error, read};
+use super::{Catalogue, Logic, Member, Technique, unused};
+use crate::files::{decoded, json_error, read};
 use crate::{Fingerprint, Project};
 
 const NEWEST_VERSION: u64 = 57;
+const MAX_BYTES: usize = 16 << 20;
 
-struct Importer<'a> {
-    folder: &'a Path,
+#[derive(Default)]
+struct Importer {
+    folder: PathBuf,
     catalogue: Catalogue,
     /// The id that a task has here, by its machine and its id there.
     ids: HashMap<(String, String), String>,
+    task_ids: HashSet<String>,
+    /// For each kind of task, the last number that a made-up id has had.
+    numbers: HashMap<&'static str, usize>,
 }
 
 /// Blank where it is absent. Version 0 wraps a path in an object.
@@ -49,14 +54,18 @@ impl Project {
     /// Reads a project of ProB2-UI. What does not carry over is listed in [`Catalogue::left_out`].
     pub fn import(path: &Path) -> Result<(Project, Fingerprint), Report> {
         let bytes = read(path, &Disk)?;
-        let source = Source::decode(path, &bytes);
+        if bytes.len() > MAX_BYTES {
+            let message = format!("{} is larger than {} MiB", path.display(), MAX_BYTES >> 20);
+            return Err(Diagnostic::error(None, message).into());
+        }
+        let source = decoded(Source::decode(path, &bytes))?;
         // Version 0 may have its metadata in a second object.
         let json = match serde_json::Deserializer::from_str(&source.text).into_iter::<Json>().next() {
             Some(Err(error)) => return Err(json_error(source, &error, "this is no ProB2-UI project")),
             first => first.and_then(Result::ok).unwrap_or_default(),
         };
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let mut importer = Importer { folder, catalogue: Catalogue::default(), ids: HashMap::new() };
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        let mut importer = Importer { folder, ..Importer::default() };
         if let Some(version) = json["metadata"]["formatVersion"].as_u64().filter(|&it| it > NEWEST_VERSION) {
             importer.leave_out(format!("whatever format version {version} adds to version {NEWEST_VERSION}"));
         }
@@ -70,11 +79,22 @@ impl Project {
     }
 }
 
-impl Importer<'_> {
+impl Importer {
     fn leave_out(&mut self, what: String) {
         if !self.catalogue.left_out.contains(&what) {
             self.catalogue.left_out.push(what);
         }
+    }
+
+    /// The wanted id or one like it, or else a made-up one.
+    fn claim_id(&mut self, wanted: &str, technique: &Technique) -> String {
+        let mut id = unused(wanted, |id| self.task_ids.contains(id));
+        while !Logic::is_id(&id) || !self.task_ids.insert(id.clone()) {
+            let number = self.numbers.entry(technique.abbreviation()).or_default();
+            *number += 1;
+            id = format!("{}{number}", technique.abbreviation());
+        }
+        id
     }
 
     /// Relative to the project. A path from another computer is looked for below the project, and never over a network.

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::{Importer, list, text};
 use crate::validation::{Logic, Obligation, Requirement, Task, Technique, unused};
 
-impl Importer<'_> {
+impl Importer {
     pub(super) fn add_requirements(&mut self, requirements: &[Json], machines: &[Json]) {
         for json in requirements.iter().chain(machines.iter().flat_map(|machine| list(&machine["requirements"]))) {
             let requirement = self.add_requirement(text(&json["name"]), text(&json["text"]));
@@ -55,9 +55,10 @@ impl Importer<'_> {
 
     /// A task that keeps an obligation undecided. Gives its id.
     fn stand_in(&mut self, name: &str, reason: String) -> String {
-        let id = unused(name, |id| self.catalogue.task(id).is_some());
         self.leave_out(reason.clone());
-        self.catalogue.tasks.push(Task::new(&id, "", Technique::Unsupported(reason)));
+        let technique = Technique::Unsupported(reason);
+        let id = self.claim_id(name, &technique);
+        self.catalogue.tasks.push(Task::new(&id, "", technique));
         id
     }
 }

@@ -8,8 +8,7 @@ use skep_simulate::Experiment;
 
 use super::layouts::{items, kind};
 use super::{Importer, list, text};
-use crate::validation::catalogue::numbered;
-use crate::validation::{Logic, Member, Table, Task, Technique, unused};
+use crate::validation::{Member, Table, Task, Technique};
 use crate::{CheckPlan, SearchOrder};
 
 /// Old files write numbers as strings, and `-` or -1 for none.
@@ -26,7 +25,7 @@ fn is_program(simulation: &str) -> bool {
     Path::new(simulation).extension().is_some_and(|it| !it.eq_ignore_ascii_case("json"))
 }
 
-impl Importer<'_> {
+impl Importer {
     pub(super) fn add_tasks(&mut self, mut member: Member, machine: &Json) {
         let (charts, items): (Vec<_>, Vec<_>) = items(machine).into_iter().partition(|it| kind(it) == "CHART_FORMULA");
         member.watches.extend(charts.iter().map(|chart| text(&chart["formula"]).into()));
@@ -39,12 +38,8 @@ impl Importer<'_> {
         // Those with an id go first, so that none loses it to a made-up one.
         for item in items.iter().sorted_by_key(|item| text(&item["id"]).is_empty()) {
             let technique = self.technique(&member.name, item).unwrap_or_else(Technique::Unsupported);
-            let (given, is_taken) = (text(&item["id"]), |id: &str| self.catalogue.task(id).is_some());
-            let id = if Logic::is_id(given) {
-                unused(given, is_taken)
-            } else {
-                numbered(technique.abbreviation(), is_taken)
-            };
+            let given = text(&item["id"]);
+            let id = self.claim_id(given, &technique);
             if let Technique::Unsupported(reason) = &technique {
                 self.leave_out(format!("{}, task {id}: {reason}", member.name));
             }

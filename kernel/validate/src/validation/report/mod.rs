@@ -36,7 +36,7 @@ pub fn report(title: &str, project: &Project, results: &Results) -> String {
     let chapters = [
         chapter("Requirements", "table", overview),
         chapter("Obligations", "div", requirements().map(|(index, it)| page.requirement(index, it))),
-        chapter("Other tasks", "table", loose),
+        chapter("Tasks without an obligation", "table", loose),
         chapter("Evidence", "div", runs.map(|(index, run)| page.evidence(index, run, &mut gallery))),
         chapter("Left out of the import", "ul", left_out),
     ];

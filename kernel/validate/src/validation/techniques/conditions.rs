@@ -1,9 +1,11 @@
 //! The conditions of a guard or an invariant, and the states in which each decides the whole.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use skep_eval::Expression;
 use skep_explore::{StateId, StateSpace};
-use skep_model::{Formula, Head, Machine, Operation, Type, Variable};
+use skep_model::{Effect, Formula, Head, Machine, Operation, Statement, Type, Variable};
 use skep_syntax::{Binder, Dialect, Op};
 use skep_value::{Fault, FaultKind, Result};
 
@@ -23,6 +25,7 @@ pub(super) struct Part {
     pub is_quantified: bool,
     /// The parameters and the quantified names around it.
     pub bound: Vec<Variable>,
+    whole: Arc<Formula>,
     /// What must hold to its left and to its right, for the whole to depend on it.
     before: Vec<Formula>,
     after: Vec<Formula>,
@@ -32,23 +35,53 @@ fn having(formula: &Formula, value: bool) -> Formula {
     if value { formula.clone() } else { Formula::predicate(Op::Not, [formula.clone()]) }
 }
 
+/// Whether the last branch is the `ELSE` of a `SELECT`, whose guard only denies the others.
+fn ends_with_else(branches: &[Statement]) -> bool {
+    let test =
+        |branch: &Statement| if let Effect::Any(_, test, _) = &branch.effect { Some(test.clone()) } else { None };
+    branches.split_last().is_some_and(|(last, others)| {
+        let denials = others.iter().map(|it| Some(having(&test(it)?, false))).collect::<Option<_>>();
+        denials.is_some_and(|denials| test(last) == Some(Formula::conjunction(denials)))
+    })
+}
+
 impl Part {
     pub fn whole(formula: Formula, bound: Vec<Variable>) -> Self {
-        let (before, after) = Default::default();
-        Self { formula, level: 0, neutral: None, sign: Some(true), is_quantified: false, bound, before, after }
+        let ((before, after), whole) = (Default::default(), Arc::new(formula.clone()));
+        Self { formula, level: 0, neutral: None, sign: Some(true), is_quantified: false, bound, whole, before, after }
     }
 
-    /// Without the conjuncts that only give types, or that choose new values. `None` if nothing else is left.
-    pub fn guard(machine: &Machine, operation: &Operation) -> Option<Self> {
-        let guarded = operation.body.guarded();
+    /// The guard, and that of each branch where the operation goes on to choose.
+    pub fn guards(machine: &Machine, operation: &Operation) -> Vec<Self> {
+        let mut guards = Vec::new();
+        Self::gather_guards(machine, &operation.body, &operation.parameters, &[], &mut guards);
+        guards
+    }
+
+    /// Leaves out the conjuncts that only give types, or that choose new values. `outer` leads to the statement.
+    fn gather_guards(
+        machine: &Machine,
+        statement: &Statement,
+        bound: &[Variable],
+        outer: &[Formula],
+        guards: &mut Vec<Self>,
+    ) {
+        let guarded = statement.guarded();
         // `x :: S` chooses `x′`, and an event has no `ANY` of its own.
         let is_new_value = |local: &Variable| local.name.ends_with('′') || machine.dialect == Dialect::EventB;
         let (chosen, locals): (Vec<_>, Vec<_>) = guarded.locals.into_iter().partition(is_new_value);
         let is_condition =
             |it: &Formula| !Expression::is_typing(it) && !chosen.iter().any(|value| it.mentions(value.id));
         let conjuncts = guarded.guard.into_iter().filter(is_condition).collect_vec();
-        let bound = [&operation.parameters[..], &locals].concat();
-        (!conjuncts.is_empty()).then(|| Self::whole(Formula::conjunction(conjuncts), bound))
+        let (bound, inner) = ([bound, &locals].concat(), [outer, &conjuncts].concat());
+        if !conjuncts.is_empty() {
+            guards.push(Self { before: outer.to_vec(), ..Self::whole(Formula::conjunction(conjuncts), bound.clone()) });
+        }
+        // A branch may speak of a new value, which is not bound here.
+        if let (Effect::Choice(branches), []) = (&guarded.action.effect, &chosen[..]) {
+            let written = &branches[..branches.len() - usize::from(ends_with_else(branches))];
+            written.iter().for_each(|branch| Self::gather_guards(machine, branch, &bound, &inner, guards));
+        }
     }
 
     /// The operands of its outermost connective, or the body of a "for all".
@@ -84,16 +117,21 @@ impl Part {
             sign,
             is_quantified: self.is_quantified,
             bound: self.bound.clone(),
+            whole: self.whole.clone(),
             before: [self.before.clone(), neutral(&operands[..index])].concat(),
             after: [neutral(&operands[index + 1..]), self.after.clone()].concat(),
         });
         parts.collect()
     }
 
-    /// Over the bound names: it has this value, and the whole depends on that. The second says that it is evaluated.
+    /// Over the bound names: it has this value, and the whole depends on that. The second says only that it is
+    /// evaluated, and that the whole is defined.
     pub fn deciding(&self, value: bool) -> [Formula; 2] {
         let reached = [self.before.clone(), vec![having(&self.formula, value)]].concat();
-        [Formula::conjunction([&reached[..], &self.after].concat()), Formula::conjunction(reached)]
+        // The whole binds the quantified names itself, so it cannot stand under them.
+        let defined =
+            (!self.is_quantified).then(|| Formula::predicate(Op::Or, [true, false].map(|it| having(&self.whole, it))));
+        [&self.after[..], defined.as_slice()].map(|rest| Formula::conjunction([&reached[..], rest].concat()))
     }
 
     pub fn for_some_values(&self, predicate: Formula) -> Formula {

@@ -58,8 +58,9 @@ impl Job<'_> {
 
     pub(super) fn cover_conditions(&mut self, level: usize, depth: usize) -> Conclusion {
         let machine = self.model.machine();
-        let guards =
-            machine.operation_ids().filter_map(|id| Some((id, Part::guard(machine, &machine.operations[id.0])?)));
+        let guards_of =
+            |id: OperationId| Part::guards(machine, &machine.operations[id.0]).into_iter().map(move |it| (id, it));
+        let guards = machine.operation_ids().flat_map(guards_of);
         let parts = guards.flat_map(|(id, guard)| conditions(guard, level).into_iter().map(move |part| (id, part)));
         let (owners, cases): (Vec<_>, Vec<_>) =
             parts.flat_map(|(id, part)| [true, false].map(|value| (id, (part.clone(), value)))).unzip();

@@ -115,8 +115,10 @@ impl Job<'_> {
         if let Some(unknown) = self.misspelt_name(&predicate).filter(|_| !inspection.has_own_strings) {
             return Err(Outcome::invalid(format!("the model has no operation or variable `{unknown}`")).into());
         }
-        if let Some(doubt) = columns.iter().filter(|it| predicate.mentions(it.name.id)).find_map(|it| it.doubt.clone())
-        {
+        // A predicate on the constants alone still needs all their choices.
+        let uses_columns = columns.iter().any(|it| predicate.mentions(it.name.id));
+        let mut used = columns.iter().filter(|it| !uses_columns || predicate.mentions(it.name.id));
+        if let Some(doubt) = used.find_map(|it| it.doubt.clone()) {
             return Err(doubt.into());
         }
         let (expression, none) = (Expression::new(&Layout::open(&model), &predicate), [Vec::new()]);

@@ -20,6 +20,7 @@ use skep_eval::Model;
 use skep_explore::{Checks, State, Step};
 use skep_model::{Files, Formula, Query, Report, Type};
 use skep_temporal::{Logic, Question};
+use skep_value::Control;
 
 use super::{Outcome, Scenario, Status, Subject, Task, Technique};
 use crate::Trace;
@@ -49,7 +50,13 @@ pub(super) struct Job<'a> {
 
 pub(super) fn perform(mut job: Job) -> (Outcome, Trail) {
     let outcome = job.take_first_steps().and_then(|()| job.apply()).unwrap_or_else(|early| *early);
-    (outcome, job.trail)
+    // A counterexample stands by itself. Any other verdict may rest on work that was broken off.
+    let stands =
+        outcome.status == Status::Undecided || outcome.status == Status::Failed && !outcome.scenarios.is_empty();
+    match Control::checkpoint() {
+        Err(interruption) if !stands => (Outcome::new(Status::Undecided, interruption.message()), job.trail),
+        _ => (outcome, job.trail),
+    }
 }
 
 impl<'a> Job<'a> {

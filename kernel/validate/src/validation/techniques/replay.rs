@@ -26,12 +26,22 @@ impl Job<'_> {
         let before = if restarts { Vec::new() } else { Scenario::of(self.model, "", &self.trace).steps };
         // The evidence is what was recorded, so that opening it shows where the model departs from it.
         let scenario = Scenario { steps: [&before, records].concat(), ..self.go("Trace", &taken) };
-        let outcome = match timeline.problems(animator).into_iter().min_by_key(|problem| !problem.is_certain) {
-            None => Outcome::new(Status::Passed, format!("replayed {}", counted(records.len(), "step"))),
-            Some(problem) => Outcome::new(
-                if problem.is_certain { Status::Failed } else { Status::Undecided },
-                format!("step {}, {}: {}", problem.number, problem.label, problem.message),
-            ),
+        let problems = timeline.problems(animator);
+        let outcome = match problems.iter().min_by_key(|problem| !problem.is_certain) {
+            None => {
+                let broken = animator.broken_conjunct(timeline.state(timeline.tip()));
+                let broken =
+                    broken.map(|it| format!(", to a state that breaks `{}`", self.model.print(it, Notation::Ascii)));
+                let summary = format!("replayed {}{}", counted(records.len(), "step"), broken.unwrap_or_default());
+                Outcome::new(Status::Passed, summary)
+            }
+            Some(problem) => Outcome {
+                is_error: problem.is_error,
+                ..Outcome::new(
+                    if problem.is_certain { Status::Failed } else { Status::Undecided },
+                    format!("step {}, {}: {}", problem.number, problem.label, problem.message),
+                )
+            },
         };
         Outcome { scenarios: vec![scenario], ..outcome }
     }

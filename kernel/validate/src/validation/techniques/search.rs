@@ -92,7 +92,8 @@ impl Job<'_> {
                 Notation::Ascii,
             ),
         };
-        Outcome { scenarios: vec![scenario], ..Outcome::new(status, summary) }
+        let is_error = matches!(finding.kind, FindingKind::Undefined | FindingKind::Runtime);
+        Outcome { scenarios: vec![scenario], is_error, ..Outcome::new(status, summary) }
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use skep_model::Type;
-use skep_simulate::{Experiment, Results, Simulation};
+use skep_simulate::{Claim, Experiment, Results, Simulation};
 use skep_value::Fault;
 
 use super::inspection::{Column, Inspection};
 use super::{Conclusion, Job, Seen};
-use crate::validation::{Line, Outcome, Scenario, Sheet, Status};
+use crate::validation::{Line, Outcome, Scenario, Sheet, Status, counted};
 
 impl Job<'_> {
     pub(super) fn simulate(&mut self, file: &Path, experiment: &Experiment, predicate: &str) -> Conclusion {
@@ -16,13 +17,13 @@ impl Job<'_> {
         let experiment = Experiment { statistics: experiment.statistics || inspects, ..experiment.clone() };
         let simulation = Simulation::load(self.model, file, self.files)?;
         let results = simulation.run(&experiment, 0, |_| ())?;
-        let origin = if self.trace.is_empty() { "" } else { " (each run from the root)" };
-        let doubt = results.stopped.clone().or(results.problems.first().map(|problem| problem.fault.to_string()));
-        let doubt = doubt.map(|why| format!("; {why}")).unwrap_or_default();
-        let mut outcome = Outcome::new(results.verdict().into(), format!("{}{doubt}{origin}", results.summary()));
+        let mut outcome = Outcome { is_error: results.error().is_some(), ..judge(&results, inspects) };
+        outcome.summary.extend(simulation.warnings().first().map(|warning| format!("; {warning}")));
+        outcome.summary += if self.trace.is_empty() { "" } else { " (each run from the root)" };
         outcome.sheets =
             [histogram(&results), operations(&results)].into_iter().filter(|it| !it.rows.is_empty()).collect();
-        if let Some(number) = results.witness() {
+        // A run that was given up is too long to show.
+        if let Some(number) = results.witness().filter(|&number| results.stopped.is_none() || number < results.runs) {
             let run = simulation.replay(&experiment, number)?;
             let mut scenario = Scenario::of(self.model, format!("Run {number}"), &run.steps);
             scenario
@@ -50,10 +51,23 @@ impl Job<'_> {
             counts("executed", &|it| Some(it.executed)),
             counts("enabled", &|it| it.enabled),
         ];
+        let passed = format!("{}; the predicate holds", outcome.summary);
         let inspected = self.inspect(Inspection { columns, evidence: outcome, ..Inspection::default() }, predicate)?;
         // Counts of random runs are nothing to accept as they are.
-        Ok(Outcome { acceptance: None, ..inspected })
+        let summary = if inspected.status == Status::Passed { passed } else { inspected.summary };
+        Ok(Outcome { acceptance: None, summary, ..inspected })
     }
+}
+
+fn judge(results: &Results, inspects: bool) -> Outcome {
+    let is_unjudged = results.experiment.claim == Claim::None && !inspects && results.failures > 0;
+    let remarks = [
+        results.stopped.clone().or(results.problems.first().map(|problem| problem.fault.to_string())),
+        (results.empty > 0).then(|| format!("{} left out, with nothing to measure", counted(results.empty, "run"))),
+        is_unjudged.then(|| format!("{} failed, and no claim says how many may", counted(results.failures, "run"))),
+    ];
+    let status = Status::from(results.verdict()).max(if is_unjudged { Status::Undecided } else { Status::Passed });
+    Outcome::new(status, std::iter::once(results.summary()).chain(remarks.into_iter().flatten()).join("; "))
 }
 
 fn histogram(results: &Results) -> Sheet {

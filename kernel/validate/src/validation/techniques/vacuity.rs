@@ -31,10 +31,15 @@ impl Job<'_> {
     pub(super) fn find_vacuous_guards(&self) -> Conclusion {
         let mut suspects = Vec::new();
         for operation in &self.model.machine().operations {
-            let Some(guard) = Part::guard(self.model.machine(), operation) else { continue };
             let place = &operation.name;
-            suspects.extend([true, false].map(|value| Suspect { place: place.clone(), part: guard.clone(), value }));
-            within(&guard, place, false, &mut suspects);
+            for guard in Part::guards(self.model.machine(), operation) {
+                suspects.extend([true, false].map(|value| Suspect {
+                    place: place.clone(),
+                    part: guard.clone(),
+                    value,
+                }));
+                within(&guard, place, false, &mut suspects);
+            }
         }
         self.try_suspects(suspects)
     }
