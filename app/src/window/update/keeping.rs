@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::window::App;
 use crate::window::session::{Notice, Session};
 use crate::window::task::GRACE;
-use crate::window::workspace::Workspace;
+use crate::window::workspace::{Receipt, Workspace};
 
 impl App {
     /// Whether everything would survive a crash.
@@ -21,6 +21,9 @@ impl App {
 
     /// Starts a write once one is due.
     pub(in crate::window) fn keep(&mut self, ctx: &egui::Context) {
+        if ctx.input(|input| input.viewport().close_requested()) && !self.may_leave() {
+            ctx.send_viewport_cmd(egui::ViewportCommand::CancelClose);
+        }
         self.finish_write(false);
         let Some(store) = self.workspace().map(|it| &it.store).filter(|_| !self.is_kept()) else { return };
         ctx.request_repaint_after(store.delay().max(GRACE));
@@ -32,10 +35,22 @@ impl App {
     /// Returns when everything is written.
     pub(in crate::window) fn keep_now(&mut self) {
         self.finish_write(true);
-        if !self.is_kept() {
+        if !self.is_kept() || self.workspace().is_some_and(|it| it.store.needs_rewrite()) {
             self.start_write();
             self.finish_write(true);
         }
+    }
+
+    /// Writes everything. If work would be lost all the same, the user is told, and has to ask again.
+    pub(super) fn may_leave(&mut self) -> bool {
+        self.keep_now();
+        let has_work = self.workspace().is_some_and(|it| {
+            it.editor.is_edited() || self.visible_session().is_some() && !it.store.has_saved(self.revision(it))
+        });
+        let Some(why) = self.workspace_mut().filter(|_| has_work).and_then(|it| it.store.warn()) else { return true };
+        let warning = Notice::warning(format!("Unsaved work would be lost. Save it, or do that again to leave: {why}"));
+        self.notify(warning);
+        false
     }
 
     fn start_write(&mut self) {
@@ -48,8 +63,16 @@ impl App {
     }
 
     fn finish_write(&mut self, wait: bool) {
-        if let Some(notice) = self.workspace_mut().and_then(|workspace| workspace.store.finish(wait)) {
-            self.notify(notice);
+        let Some(workspace) = self.workspace_mut() else { return };
+        let Some(Receipt { project, recovery }) = workspace.store.finish(wait) else { return };
+        let name = workspace.store.project_path.file_name().unwrap_or_default().display().to_string();
+        match (project, recovery) {
+            (Some(Err(error)), _) => self.notify(Notice::warning(format!("{name} was not saved: {error}"))),
+            (Some(Ok(())), _) => self.notify(Notice::plain(format!("Saved {name}"))),
+            (None, Err(error)) => {
+                self.notify(Notice::warning(format!("Unsaved work would not survive a restart: {error}")))
+            }
+            (None, Ok(())) => {}
         }
     }
 

@@ -1,20 +1,21 @@
 //! Loads a project's model and replays its history. All of this runs in the background.
 
-use std::cell::RefCell;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skep_kernel::{Disk, Document, Files, Model, Notation, Outline, Project, Report, Settings, Timeline, Trace};
+use skep_kernel::{
+    Document, Fingerprint, Model, Notation, Outline, Project, Report, Settings, Timeline, Trace, Witness,
+};
 
 use super::{Store, Workspace};
 use crate::window::session::{Loaded, Watch};
 use crate::window::task::Workers;
 
 pub struct Build {
-    /// The files exactly as they were read, and those that were looked for in vain.
+    /// The files that were looked for, with what the model was made from.
+    pub(super) files: Vec<(PathBuf, Option<Fingerprint>)>,
+    /// Those that are there. Should one be newer than the model, the watcher will notice.
     pub(super) documents: Vec<Arc<Document>>,
-    pub(super) missing: Vec<PathBuf>,
     pub result: Result<Built, Report>,
 }
 
@@ -24,27 +25,19 @@ pub struct Built {
     pub watches: Vec<Watch>,
 }
 
-/// The disk, noting what is read.
-#[derive(Default)]
-struct Witness {
-    documents: RefCell<Vec<Arc<Document>>>,
-    missing: RefCell<Vec<PathBuf>>,
-}
-
-impl Files for Witness {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = Disk.read(path).inspect_err(|_| self.missing.borrow_mut().push(path.to_owned()))?;
-        self.documents.borrow_mut().push(Arc::new(Document::new(path, bytes.clone())));
-        Ok(bytes)
-    }
-}
-
 impl Build {
     pub fn new(project: &Project, notation: Notation) -> Self {
         let files = Witness::default();
         let result = skep_kernel::load(&project.model, &files, &project.settings())
             .map(|model| Built::new(Arc::new(Loaded::new(model)), project, notation));
-        Self { documents: files.documents.into_inner(), missing: files.missing.into_inner(), result }
+        let files = files.files();
+        let documents = files.iter().filter_map(|(path, read)| read.and_then(|_| Document::load(path).ok()));
+        Self { documents: documents.map(Arc::new).collect(), files, result }
+    }
+
+    /// Whether it failed, and could not read this file.
+    pub(super) fn lacks(&self, path: &Path) -> bool {
+        self.result.is_err() && self.files.iter().any(|(sought, read)| sought == path && read.is_none())
     }
 
     pub(super) fn report(&self) -> Report {

@@ -4,15 +4,12 @@ use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use itertools::Itertools;
-use skep_kernel::lexer::Token;
-use skep_kernel::{
-    Dialect, Disk, Document, Draft, FileId, Files, Fingerprint, Report, Settings, Source, Sources, Span, event_b,
-};
+use skep_kernel::{Dialect, Disk, Draft, Files, Report, Settings, Sources, Span, event_b};
 
 use super::build::warnings;
+use super::{Buffer, Build};
 use crate::window::task::{Task, Workers};
 
 pub struct Editor {
@@ -32,111 +29,6 @@ pub struct Editor {
     pub matches: Vec<Range<usize>>,
 }
 
-pub struct Buffer {
-    pub source: Arc<Source>,
-    pub tokens: Vec<Token>,
-    /// The file as it was last seen on disk.
-    document: Arc<Document>,
-    /// The file that the edits started from.
-    base: Fingerprint,
-    pub is_edited: bool,
-}
-
-impl Buffer {
-    fn new(document: Arc<Document>, text: &str, base: Fingerprint) -> Self {
-        let source = Arc::new(Source::new(&document.path, text));
-        let is_edited = source.text != document.text;
-        let base = if is_edited { base } else { document.fingerprint };
-        Self { tokens: source.dialect.tokenize(FileId(0), &source.text), source, document, base, is_edited }
-    }
-
-    /// The text that the kernel wrote for an Event-B component.
-    fn generated(source: &Arc<Source>) -> Self {
-        let (document, tokens) =
-            (Document::new(&source.path, source.text.clone().into()), source.dialect.tokenize(FileId(0), &source.text));
-        Self {
-            tokens,
-            source: source.clone(),
-            base: document.fingerprint,
-            document: Arc::new(document),
-            is_edited: false,
-        }
-    }
-
-    pub fn is_read_only(&self) -> bool {
-        self.source.dialect == Dialect::EventB
-    }
-
-    fn unedited(document: Arc<Document>) -> Self {
-        Self::new(document.clone(), &document.text, document.fingerprint)
-    }
-
-    /// Whether saving would overwrite what another program wrote.
-    pub fn has_conflict(&self) -> bool {
-        self.base != self.document.fingerprint
-    }
-
-    fn take_in(&mut self, document: Arc<Document>) {
-        *self =
-            if self.is_edited { Self::new(document, &self.source.text, self.base) } else { Self::unedited(document) };
-    }
-
-    /// Returns false at a conflict, and leaves the file alone.
-    fn save(&mut self, overwrite: bool) -> io::Result<bool> {
-        match Document::load(&self.document.path) {
-            Ok(document) => self.take_in(Arc::new(document)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => self.base = self.document.fingerprint,
-            Err(error) => return Err(error),
-        }
-        if self.has_conflict() && !overwrite {
-            return Ok(false);
-        }
-        *self = Self::unedited(Arc::new(self.document.save(&self.source.text)?));
-        Ok(true)
-    }
-
-    /// Carries places between this text and another version of its file.
-    pub fn shift(&self, sources: &Sources) -> Option<Shift> {
-        let file = sources.find(&self.source.path)?;
-        let (old, new) = (sources[file].text.as_bytes(), self.source.text.as_bytes());
-        if old == new {
-            return Some(Shift { file, start: usize::MAX, old_end: 0, new_end: 0 });
-        }
-        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        Some(Shift { file, start, old_end: old.len() - end, new_end: new.len() - end })
-    }
-}
-
-/// Two versions of a file agree before `start`, and again from their ends on.
-#[derive(Clone, Copy)]
-pub struct Shift {
-    file: FileId,
-    start: usize,
-    old_end: usize,
-    new_end: usize,
-}
-
-impl Shift {
-    fn carry(self, range: Range<usize>, from: usize, to: usize) -> Option<Range<usize>> {
-        if range.end < self.start {
-            return Some(range);
-        }
-        (range.start > from).then(|| range.start - from + to..range.end - from + to)
-    }
-
-    /// Where a span is in the buffer, unless it was edited.
-    pub fn forward(self, span: Span) -> Option<Range<usize>> {
-        self.carry(span.range(), self.old_end, self.new_end).filter(|_| span.file == self.file)
-    }
-
-    /// Where a range of the buffer was. Edited text counts as being where the edits start.
-    pub fn back(self, range: Range<usize>) -> Span {
-        let range = self.carry(range, self.new_end, self.old_end).unwrap_or(self.start..self.start);
-        Span { file: self.file, start: range.start as u32, end: range.end as u32 }
-    }
-}
-
 /// The disk, with the drafts in place of their files.
 struct Drafted(HashMap<PathBuf, String>);
 
@@ -148,13 +40,9 @@ impl Files for Drafted {
 
 impl Editor {
     pub(super) fn new(model_path: &Path, drafts: Vec<Draft>) -> Self {
-        let buffer = |draft: Draft| {
-            let document = Document::load(&draft.path).unwrap_or_else(|_| Document::new(&draft.path, Vec::new()));
-            Buffer::new(Arc::new(document), &draft.text, draft.base)
-        };
         Self {
             model_path: model_path.to_owned(),
-            buffers: drafts.into_iter().map(buffer).collect(),
+            buffers: drafts.into_iter().map(Buffer::recovered).collect(),
             shown: 0,
             report: Report::default(),
             checking: None,
@@ -170,8 +58,9 @@ impl Editor {
         self.buffers.get(self.shown)
     }
 
+    /// Whether it holds any text that the disk does not.
     pub fn is_edited(&self) -> bool {
-        self.buffers.iter().any(|buffer| buffer.is_edited)
+        self.buffers.iter().any(Buffer::is_unsaved)
     }
 
     pub fn is_checking(&self) -> bool {
@@ -179,8 +68,7 @@ impl Editor {
     }
 
     pub(super) fn drafts(&self) -> Vec<Draft> {
-        let draft = |it: &Buffer| Draft { path: it.source.path.clone(), base: it.base, text: it.source.text.clone() };
-        self.buffers.iter().filter(|buffer| buffer.is_edited).map(draft).collect()
+        self.buffers.iter().filter(|buffer| buffer.is_unsaved()).map(Buffer::draft).collect()
     }
 
     fn position(&self, path: &Path) -> Option<usize> {
@@ -188,18 +76,24 @@ impl Editor {
     }
 
     /// A file that the model no longer reads stays open: an error may only hide it for now.
-    pub(super) fn take_in(&mut self, documents: &[Arc<Document>], report: Report) {
-        let before = self.shown().map(|buffer| buffer.source.clone());
+    pub(super) fn take_in(&mut self, build: &Build) {
+        let (before, mut report) = (self.shown().map(|buffer| buffer.source.clone()), build.report());
         for (_, source) in report.sources.iter().filter(|(_, source)| source.dialect == Dialect::EventB) {
             match self.position(&source.path) {
                 Some(index) => self.buffers[index] = Buffer::generated(source),
                 None => self.buffers.push(Buffer::generated(source)),
             }
         }
-        for document in if event_b::is_model(&self.model_path, &Disk) { &[] } else { documents } {
+        for document in if event_b::is_model(&self.model_path, &Disk) { &[][..] } else { &build.documents } {
             match self.position(&document.path) {
                 Some(index) => self.buffers[index].take_in(document.clone()),
                 None => self.buffers.push(Buffer::unedited(document.clone())),
+            }
+        }
+        for buffer in &mut self.buffers {
+            buffer.is_missing = !buffer.is_read_only() && build.lacks(&buffer.source.path);
+            if let Some(error) = report.diagnostics.iter_mut().find(|it| buffer.is_missing && it.is_error()) {
+                error.message += &format!(". Save puts {} back", buffer.source.file_name());
             }
         }
         if before.is_some_and(|before| self.shown().is_some_and(|now| now.source.text != before.text)) {
@@ -215,7 +109,8 @@ impl Editor {
             let sources = &self.report.sources;
             sources.find(&it.source.path).map_or(!it.is_edited, |file| sources[file].text == it.source.text)
         };
-        let files = Drafted(self.drafts().into_iter().map(|draft| (draft.path, draft.text)).collect());
+        let edited = self.buffers.iter().filter(|buffer| buffer.is_edited);
+        let files = Drafted(edited.map(|it| (it.source.path.clone(), it.source.text.clone())).collect());
         let (path, settings) = (self.model_path.clone(), settings.clone());
         self.checking = (!self.buffers.iter().all(is_reported)).then(|| {
             workers.spawn(move || {
@@ -233,7 +128,7 @@ impl Editor {
     pub fn edit(&mut self, path: &Path, text: &str) {
         if let Some(buffer) = self.position(path).map(|index| &mut self.buffers[index]).filter(|it| !it.is_read_only())
         {
-            *buffer = Buffer::new(buffer.document.clone(), text, buffer.base);
+            buffer.edit(text);
         }
         self.marked = None;
         self.find_matches();
@@ -247,10 +142,12 @@ impl Editor {
     }
 
     /// Saves every edited file that has no conflict. `overwrite` settles that of the shown file.
+    ///
+    /// A file that is not saved becomes the shown one.
     pub fn save(&mut self, overwrite: bool) -> Result<(), String> {
         let mut result = Ok(());
         let shown = self.shown;
-        for (index, buffer) in self.buffers.iter_mut().enumerate().filter(|(_, buffer)| buffer.is_edited) {
+        for (index, buffer) in self.buffers.iter_mut().enumerate().filter(|(_, buffer)| buffer.is_unsaved()) {
             let reason = match buffer.save(overwrite && index == shown) {
                 Ok(true) => continue,
                 Ok(false) => "it has changed on disk".to_owned(),

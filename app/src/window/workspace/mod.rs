@@ -1,5 +1,6 @@
 //! What belongs to a model whether or not it loads: its files, its project, and the copy that survives a crash.
 
+mod buffer;
 mod build;
 mod editor;
 mod recovery;
@@ -11,8 +12,10 @@ use std::path::PathBuf;
 use skep_kernel::validation::Catalogue;
 use skep_kernel::{CheckPlan, Model, Outline, Project, Settings, Snapshot};
 
+pub use buffer::{Buffer, Shift};
 pub use build::{Build, Built, Opened};
-pub use editor::{Buffer, Editor, Shift};
+pub use editor::Editor;
+pub use store::Receipt;
 use store::Store;
 pub use watcher::Watcher;
 
@@ -80,9 +83,9 @@ impl Workspace {
 
     /// Shows and watches the files that a build has read.
     pub fn take_in(&mut self, build: &Build, workers: &Workers) {
-        self.editor.take_in(&build.documents, build.report());
+        self.editor.take_in(build);
         self.editor.check_drafts(workers, &self.settings);
-        self.watcher = Watcher::new(workers.context(), build);
+        self.watcher = Watcher::of_files(workers.context(), build.files.clone());
         self.revision += 1;
     }
 

@@ -38,6 +38,8 @@ impl Recovery {
                     );
                 }
                 Ok((other, fingerprint)) => found.push((path, other, fingerprint)),
+                // Another window has just taken it in.
+                Err(_) if !path.exists() => {}
                 Err(_) => {
                     let aside = path.with_extension("unreadable");
                     let kept = std::fs::rename(&path, &aside).map_or(&path, |()| &aside);
@@ -60,12 +62,13 @@ impl Recovery {
     }
 
     pub fn write(&self, contents: Project) -> io::Result<()> {
-        self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        contents.save(&self.path)?;
+        let folder = self.path.parent().unwrap_or(&self.path);
+        let written = std::fs::create_dir_all(folder).and_then(|()| contents.save(&self.path));
+        written.map_err(|error| io::Error::other(format!("cannot write to {}: {error}", folder.display())))?;
         for (path, fingerprint) in &self.absorbed {
-            // One that has changed belongs to a window that is still at work.
-            if Fingerprint::of_file(path)? == Some(*fingerprint) {
-                std::fs::remove_file(path)?;
+            // One that has changed belongs to a window that is still at work. One that stays is only taken in again.
+            if Fingerprint::of_file(path).ok() == Some(Some(*fingerprint)) {
+                _ = std::fs::remove_file(path);
             }
         }
         Ok(())
@@ -94,6 +97,7 @@ fn join(project: &mut Project, recovered: Project, is_current: bool) {
     project.validation.join(&recovered.saved_validation, recovered.validation);
     if is_current || recovered.continues.is_none() {
         project.prob_defaults |= recovered.prob_defaults;
+        project.glue = project.glue.take().or(recovered.glue);
         project.preferences =
             recovered.preferences.into_iter().chain(std::mem::take(&mut project.preferences)).collect();
         if project.checks == Default::default() {

@@ -10,10 +10,12 @@ use skep_kernel::{Fingerprint, Project, Report, event_b};
 
 use super::Contents;
 use super::recovery::Recovery;
-use crate::window::session::Notice;
 
 /// The least time between two writes. Slow writes are also kept to a fifth of the time.
 const PAUSE: Duration = Duration::from_millis(300);
+
+/// How long a warning of work that would be lost is taken as read.
+const WARNING_LASTS: Duration = Duration::from_secs(30);
 
 /// The revisions of the workspace and of the history.
 pub type Revision = (u64, u64);
@@ -29,12 +31,24 @@ pub struct Store {
     writing: Option<JoinHandle<Written>>,
     next_write: Instant,
     pub wants_project: bool,
+    /// What the project file holds, if it was written here.
+    saved: Option<Revision>,
+    /// Why the last write of the recovery file failed.
+    trouble: Option<String>,
+    warned: Option<Instant>,
+}
+
+/// How a write went.
+pub struct Receipt {
+    /// `None` if the project was not asked for.
+    pub project: Option<io::Result<()>>,
+    pub recovery: io::Result<()>,
 }
 
 struct Written {
     project: Option<Fingerprint>,
     catalogue: Catalogue,
-    notice: Option<Notice>,
+    receipt: Receipt,
     took: Duration,
 }
 
@@ -83,6 +97,9 @@ impl Store {
             writing: None,
             next_write: Instant::now(),
             wants_project: false,
+            saved: None,
+            trouble: None,
+            warned: None,
         };
         Ok((store, project, trouble.or(warning)))
     }
@@ -99,19 +116,41 @@ impl Store {
         self.written == Some(revision) && !self.wants_project
     }
 
+    pub fn has_saved(&self, revision: Revision) -> bool {
+        self.saved == Some(revision)
+    }
+
+    /// Whether the last write failed, or another window has taken its file over.
+    pub fn needs_rewrite(&self) -> bool {
+        self.trouble.is_some() || !self.recovery.path.exists()
+    }
+
+    /// Why the work is not in the recovery file, unless that was just asked.
+    pub fn warn(&mut self) -> Option<&str> {
+        let trouble = self.trouble.as_deref()?;
+        self.warned.replace(Instant::now()).is_none_or(|before| before.elapsed() > WARNING_LASTS).then_some(trouble)
+    }
+
     /// How long the next write should wait.
     pub fn delay(&self) -> Duration {
         if self.wants_project { Duration::ZERO } else { self.next_write.saturating_duration_since(Instant::now()) }
     }
 
     /// Takes in a finished write, or waits for it.
-    pub fn finish(&mut self, wait: bool) -> Option<Notice> {
-        let Ok(written) = self.writing.take_if(|thread| wait || thread.is_finished())?.join() else {
-            return Some(Notice::warning("Internal error: the work was not saved"));
+    pub fn finish(&mut self, wait: bool) -> Option<Receipt> {
+        let receipt = match self.writing.take_if(|thread| wait || thread.is_finished())?.join() {
+            Ok(Written { project, catalogue, receipt, took }) => {
+                (self.project, self.catalogue) = (project, catalogue);
+                self.next_write = Instant::now() + PAUSE.max(4 * took);
+                receipt
+            }
+            Err(_) => Receipt { project: None, recovery: Err(io::Error::other("internal error")) },
         };
-        (self.project, self.next_write) = (written.project, Instant::now() + PAUSE.max(4 * written.took));
-        self.catalogue = written.catalogue;
-        written.notice
+        if let Some(Ok(())) = receipt.project {
+            self.saved = self.written;
+        }
+        self.trouble = receipt.recovery.as_ref().err().map(ToString::to_string);
+        Some(receipt)
     }
 
     pub fn write(&mut self, revision: Revision, contents: Contents) {
@@ -121,22 +160,13 @@ impl Store {
         let write = move || {
             let (started, mut contents) = (Instant::now(), contents.into_project());
             contents.visit("");
-            let mut notice = project_path.map(|path| {
-                let name = path.file_name().unwrap_or_default().display();
-                match save_project(&path, project, Project { drafts: Vec::new(), ..contents.clone() }) {
-                    Ok(fingerprint) => {
-                        (project, catalogue) = (Some(fingerprint), contents.validation.clone());
-                        Notice::plain(format!("Saved {name}"))
-                    }
-                    Err(error) => Notice::warning(format!("{name} was not saved: {error}")),
-                }
+            let saved = project_path.map(|path| {
+                project = Some(save_project(&path, project, contents.clone())?);
+                catalogue = contents.validation.clone();
+                Ok(())
             });
-            let contents = Project { continues: project, saved_validation: catalogue.clone(), ..contents };
-            if let Err(error) = recovery.write(contents) {
-                let text = format!("Unsaved work would not survive a restart: {}: {error}", recovery.path.display());
-                notice = notice.or(Some(Notice::warning(text)));
-            }
-            Written { project, catalogue, notice, took: started.elapsed() }
+            let kept = recovery.write(Project { continues: project, saved_validation: catalogue.clone(), ..contents });
+            Written { project, catalogue, receipt: Receipt { project: saved, recovery: kept }, took: started.elapsed() }
         };
         (self.written, self.writing) = (Some(revision), Some(std::thread::spawn(write)));
     }
@@ -148,6 +178,6 @@ fn save_project(path: &Path, known: Option<Fingerprint>, project: Project) -> io
         Some(found) if Some(found) != known => {
             Err(io::Error::other("it has changed on disk. Close and open it to join both histories"))
         }
-        _ => project.save(path),
+        _ => Project { drafts: Vec::new(), ..project }.save(path),
     }
 }

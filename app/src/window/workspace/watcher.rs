@@ -10,8 +10,6 @@ use std::time::{Duration, SystemTime};
 
 use skep_kernel::Fingerprint;
 
-use super::Build;
-
 const INTERVAL: Duration = Duration::from_millis(250);
 
 /// Its thread ends once it is dropped.
@@ -37,11 +35,6 @@ impl File {
 }
 
 impl Watcher {
-    pub fn new(ctx: &egui::Context, build: &Build) -> Self {
-        let read = build.documents.iter().map(|it| (it.path.clone(), Some(it.fingerprint)));
-        Self::of_files(ctx, read.chain(build.missing.iter().map(|path| (path.clone(), None))))
-    }
-
     /// Each file comes with what was read from it, if it was there.
     pub fn of_files(ctx: &egui::Context, files: impl IntoIterator<Item = (PathBuf, Option<Fingerprint>)>) -> Self {
         let mut files: Vec<_> = files.into_iter().map(|(path, read)| File { path, read, stamp: None }).collect();
