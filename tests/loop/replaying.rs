@@ -176,3 +176,26 @@ fn symbolic_values_replay_and_unreadable_ones_are_reported() {
     let json = folder.json(&["replay", "M.mch", "t.prob2trace"]);
     assert_eq!(outcome(&json), ("violation", 2, "the recorded value of x cannot be read: unknown name six"));
 }
+
+#[test]
+fn a_saved_lasso_says_where_its_loop_starts() {
+    let folder = Folder::with(
+        "MACHINE M VARIABLES n INVARIANT n : 0..2 INITIALISATION n := 0 OPERATIONS up = n := n mod 2 + 1 END",
+    );
+    folder.text(&["check", "M.mch", "--ltl", "G F {n = 0}", "--save-trace", "t.csv"]);
+    assert!(
+        folder.read("t.csv").ends_with("2,up,,1\n3,up,The loop starts here,2\n4,up,,1\n"),
+        "{}",
+        folder.read("t.csv")
+    );
+}
+
+#[test]
+fn a_caption_stays_text_in_a_table_and_in_a_page() {
+    let folder = Folder::with("MACHINE M VARIABLES n INVARIANT n : 0..2 INITIALISATION n := 0 END");
+    folder.write("t", r#"{"transitionList": [{"name": "$initialise_machine", "description": "=1,\"</script><i>"}]}"#);
+    folder.text(&["replay", "M.mch", "t", "--save-trace", "t.csv"]);
+    assert!(folder.read("t.csv").ends_with("1,INITIALISATION,\"'=1,\"\"</script><i>\",0\n"));
+    folder.text(&["render", "M.mch", "--trace", "t", "-o", "t.html"]);
+    assert!(folder.read("t.html").contains(r"\u003c/script>\u003ci>"));
+}

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::Command;
 use clap_complete::Shell;
 use serde_json::json;
-use skep_kernel::Report;
+use skep_kernel::{Report, write_atomically};
 
 use super::output::{Conclusion, Status, written};
 
@@ -17,7 +17,14 @@ pub(super) fn completions(mut program: Command, shell: Shell) -> Conclusion {
 }
 
 pub(super) fn pages(program: Command, folder: &Path) -> Result<Conclusion, Report> {
-    written(folder, std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(program, folder)))?;
+    let mut program = program.disable_help_subcommand(true);
+    program.build();
+    written(folder, std::fs::create_dir_all(folder))?;
+    for command in program.get_subcommands().filter(|it| !it.is_hide_set()).chain([&program]) {
+        let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        let path = folder.join(page.get_filename());
+        written(&path, page.render(&mut text).and_then(|()| write_atomically(&path, &text)))?;
+    }
     let text = format!("Wrote the manual pages to {}", folder.display());
     Ok(Conclusion { status: Status::Ok, text, json: json!({}), report: Report::default() })
 }

@@ -68,7 +68,7 @@ pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Resu
     let (model, mut text) = (refinement.concrete(), text(&refinement, question, &comparison, started));
     let (status, mut diagnostics) = (comparison.verdict().into(), model.warnings().to_vec());
     if let (Some(path), Some(witness)) = (&options.save_trace, &comparison.witness) {
-        let timeline = Timeline::of(witness.trace.clone());
+        let timeline = Timeline::of_run(&witness.trace, witness.ending);
         match save_trace(path, &Animator::new(model), &timeline, &plain(&witness.message), &[]) {
             Ok(note) => text += &note,
             Err(error) => diagnostics.push(error),

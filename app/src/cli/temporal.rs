@@ -91,8 +91,13 @@ impl Formulas {
         match (trace_file, shown) {
             (Some(path), Some((asked, evidence))) => {
                 let description = plain(&format!("{}: {}", asked.property.text(), evidence.summary()));
-                match save_trace(path, &Animator::new(model), &Timeline::of(evidence.trace.clone()), &description, &[])
-                {
+                match save_trace(
+                    path,
+                    &Animator::new(model),
+                    &Timeline::of_run(&evidence.trace, evidence.ending),
+                    &description,
+                    &[],
+                ) {
                     Ok(note) => text += &note,
                     Err(error) => diagnostics.push(error),
                 }

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::validation::{self, Catalogue, Results, Run, Runner, Status, report};
-use skep_kernel::{Diagnostic, Project, Report, Settings, write_atomically};
+use skep_kernel::{Diagnostic, Project, Report, Settings, Severity, write_atomically};
 
 use super::explanation::plain;
 use super::limit::{Limit, seconds};
@@ -75,6 +75,10 @@ pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Resu
     let objections =
         catalogue.obligations().filter_map(|it| Some((&it.id, results.0.get(&it.formula)?.objection.as_ref()?)));
     report.diagnostics.extend(objections.map(|(id, why)| Diagnostic::error(None, format!("obligation {id}: {why}"))));
+    // An error would outweigh the verdict, which the rest of the project has decided.
+    if overall != Status::Invalid {
+        report.diagnostics.iter_mut().for_each(|it| it.severity = Severity::Warning);
+    }
     Ok(Conclusion { status: conclusion(overall), text, json: describe(&project, &results), report })
 }
 

@@ -9,9 +9,12 @@ use serde::{Deserialize, Serialize};
 use skep_eval::Model;
 use skep_explore::{Animator, History, NodeId, Stage, State, Step, Transition};
 use skep_syntax::{Notation, with_deep_stack};
+use skep_temporal::Ending;
 
 use crate::record::{Postcondition, Record, Recorder, SET_UP};
 use crate::replay::{Misfit, Refusal, Remark, Replayer};
+
+pub(crate) const LOOP_CAPTION: &str = "The loop starts here";
 
 /// An edge of the history. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -186,6 +189,17 @@ impl Timeline {
         let mut timeline = Self::default();
         for step in steps {
             timeline.take(step);
+        }
+        timeline
+    }
+
+    /// The same for a run that may go round. A trace file has no place for a loop, so a caption marks it.
+    pub fn of_run(steps: &[Step], ending: Ending) -> Self {
+        let mut timeline = Self::of(steps.iter().cloned());
+        if let Ending::Loop(before) = ending
+            && let Some(&entry) = timeline.path().get(before + 1)
+        {
+            timeline.set_caption(entry, LOOP_CAPTION);
         }
         timeline
     }

@@ -31,7 +31,10 @@ impl Data {
             Diagnostic::error(Span { file, start, end: start }, message)
         };
         let mut data: Self = if is_ron(&source.path) {
-            ron::from_str(&source.text).map_err(|it| error(it.span.end.line, &format!("bad RON: {}", it.code)))?
+            ron::from_str(&source.text).map_err(|it| match it.code {
+                ron::Error::ExceededRecursionLimit => error(it.span.end.line, "bad RON: it is nested too deeply"),
+                code => error(it.span.end.line, &format!("bad RON: {code}")),
+            })?
         } else {
             serde_json_lenient::from_str_lenient(&source.text)
                 .map_err(|it| error(it.line(), &format!("bad JSON: {it}")))?

@@ -124,7 +124,9 @@ impl Project {
                 let (line, column) =
                     (line_start(&source, error.span.start.line), error.span.start.col.saturating_sub(1));
                 let offset = line + source.text[line..].chars().take(column).map(char::len_utf8).sum::<usize>();
-                return Err(error_at(source, offset, format!("this is no project file: {}", error.code)));
+                let is_deep = error.code == ron::Error::ExceededRecursionLimit;
+                let reason = if is_deep { "it is nested too deeply".into() } else { error.code.to_string() };
+                return Err(error_at(source, offset, format!("this is no project file: {reason}")));
             }
         };
         if let Some((id, message)) = project.validation.bad_id() {

@@ -6,6 +6,7 @@ use skep_explore::{Step, Verdict};
 use skep_temporal::{Ending, Logic, Options, Property, Question, Refinement, check};
 
 use super::{Conclusion, Job, Seen};
+use crate::timeline::LOOP_CAPTION;
 use crate::validation::{Outcome, Scenario, Status, instance};
 
 impl Job<'_> {
@@ -50,7 +51,7 @@ impl Job<'_> {
         if let Ending::Loop(start) = ending
             && let Some(entry) = scenario.steps.get_mut(self.trace.len() + start)
         {
-            entry.caption = "The loop starts here".into();
+            entry.caption = LOOP_CAPTION.into();
         }
         scenario
     }
