@@ -41,8 +41,7 @@ impl Declarations {
 
     /// The declaration that a name means at a place.
     pub fn find(&self, name: &str, at: Span) -> Option<Span> {
-        let covers = |scope: Span| scope.file == at.file && scope.start <= at.start && at.end <= scope.end;
-        let visible = self.0.get(name)?.iter().filter(|it| it.scope.is_none_or(covers));
+        let visible = self.0.get(name)?.iter().filter(|it| it.scope.is_none_or(|scope| scope.encloses(at)));
         let distance =
             |it: &&Declaration| (it.scope.map_or(u32::MAX, |scope| scope.end - scope.start), it.span.file != at.file);
         visible.min_by_key(distance).map(|it| it.span)

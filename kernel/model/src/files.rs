@@ -20,13 +20,16 @@ pub trait Files {
     }
 }
 
+/// The computer's own files.
 pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
+        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+        // A pipe or a device states no length.
+        if file.metadata()?.len() > MAX_FILE_BYTES
+            || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
+        {
             return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
         }
         Ok(bytes)
@@ -45,7 +48,7 @@ impl Files for HashMap<PathBuf, String> {
 }
 
 /// Diagnostics together with the text that they point into.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
@@ -66,6 +69,13 @@ impl From<Diagnostic> for Report {
 impl std::fmt::Display for Report {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(&self.render(false))
+    }
+}
+
+/// This is what `unwrap` shows, and an error that leaves `main`.
+impl std::fmt::Debug for Report {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, out)
     }
 }
 

@@ -111,18 +111,18 @@ impl Formula {
 
     /// The set of all the values of a type. Free types have none.
     pub fn universe(ty: &Type, span: Span) -> Option<Self> {
-        let (head, parts) = match ty {
-            Type::Given(id) => (Head::Carrier(*id), Vec::new()),
-            Type::Bool => (Head::Op(Op::Booleans), Vec::new()),
-            Type::Real => (Head::Op(Op::Reals), Vec::new()),
-            Type::Text => (Head::Op(Op::Strings), Vec::new()),
-            Type::Pair(pair) => (Head::Op(Op::Product), vec![&pair.0, &pair.1]),
-            Type::Set(element) => (Head::Op(Op::Pow), vec![&**element]),
-            Type::Record(fields) => (Head::Op(Op::Records), fields.iter().map(|(_, ty)| ty).collect()),
-            Type::Integer => (Head::Op(Op::Integers), Vec::new()),
+        let head = match ty {
+            Type::Given(id) => Head::Carrier(*id),
+            Type::Bool => Head::Op(Op::Booleans),
+            Type::Integer => Head::Op(Op::Integers),
+            Type::Real => Head::Op(Op::Reals),
+            Type::Text => Head::Op(Op::Strings),
+            Type::Pair(_) => Head::Op(Op::Product),
+            Type::Set(_) => Head::Op(Op::Pow),
+            Type::Record(_) => Head::Op(Op::Records),
             _ => return None,
         };
-        let parts = parts.into_iter().map(|part| Self::universe(part, span)).collect::<Option<_>>()?;
+        let parts = ty.parts().map(|part| Self::universe(part, span)).collect::<Option<_>>()?;
         Some(Self::new(head, parts, Type::set(ty.clone()), span))
     }
 
@@ -187,11 +187,18 @@ impl Formula {
 
     /// The operands of nested conjunctions. Those with no note of their own take the note of the conjunction.
     pub fn into_conjuncts(self) -> Vec<Formula> {
-        if self.op() != Some(Op::And) {
-            return vec![self];
+        fn gather(formula: Formula, outer: &Option<Arc<Note>>, conjuncts: &mut Vec<Formula>) {
+            let note = formula.note.clone().or_else(|| outer.clone());
+            if formula.op() == Some(Op::And) {
+                conjuncts.reserve(formula.operands.len());
+                formula.operands.into_iter().for_each(|operand| gather(operand, &note, conjuncts));
+            } else {
+                conjuncts.push(Formula { note, ..formula });
+            }
         }
-        let inherit = |conjunct: Formula| Formula { note: conjunct.note.clone().or(self.note.clone()), ..conjunct };
-        self.operands.into_iter().flat_map(Formula::into_conjuncts).map(inherit).collect()
+        let mut conjuncts = Vec::with_capacity(1);
+        gather(self, &None, &mut conjuncts);
+        conjuncts
     }
 
     pub fn conjuncts(&self) -> Vec<&Formula> {

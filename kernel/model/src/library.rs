@@ -14,7 +14,7 @@ macro_rules! builtins {
                 match self { $(Builtin::$variant => $name),+ }
             }
 
-            /// In the notation of `classical::signature`.
+            /// In the notation of `typing::signature`.
             pub(crate) fn signature(self) -> &'static str {
                 match self { $(Builtin::$variant => $signature),+ }
             }

@@ -69,7 +69,8 @@ impl Machine {
 
     /// An otherwise empty machine that can print the same types.
     pub(crate) fn types_only(&self) -> Self {
-        Self { carriers: self.carriers.clone(), free_types: self.free_types.clone(), ..Self::empty(self.name.clone()) }
+        let (carriers, free_types) = (self.carriers.clone(), self.free_types.clone());
+        Self { dialect: self.dialect, carriers, free_types, ..Self::empty(self.name.clone()) }
     }
 
     /// Whether any formula of the machine has a part that passes the test.
@@ -89,6 +90,11 @@ impl Machine {
     /// Whether a constants state lies between the root and the initial states.
     pub fn has_set_up(&self) -> bool {
         !self.constants.is_empty() || !self.properties.is_empty()
+    }
+
+    /// The operation on offer that has this name.
+    pub fn operation(&self, name: &str) -> Option<OperationId> {
+        self.operations.iter().position(|operation| *operation.name == *name).map(OperationId)
     }
 
     pub fn operation_ids(&self) -> impl Iterator<Item = OperationId> + use<> {

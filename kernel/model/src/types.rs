@@ -60,11 +60,8 @@ impl Type {
         }
     }
 
-    pub(crate) fn any_part(&self, mut test: impl FnMut(&Type) -> bool) -> bool {
-        match self {
-            Type::Pair(pair) => test(&pair.0) || test(&pair.1),
-            Type::Set(element) => test(element),
-            _ => self.fields().iter().any(|(_, ty)| test(ty)),
-        }
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Type> {
+        let sides = self.sides().into_iter().flat_map(<[_; 2]>::from);
+        sides.chain(self.element()).chain(self.fields().iter().map(|(_, ty)| ty))
     }
 }

@@ -96,34 +96,31 @@ pub fn is_plain_name(name: &str) -> bool {
 
 /// All the tokens of a text, comments included, and then [`TokenKind::End`].
 pub fn tokenize(file: FileId, text: &str) -> Vec<Token> {
-    tokenize_from(file, text, if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 })
+    tokens(file, text).collect()
 }
 
-pub(crate) fn tokenize_from(file: FileId, text: &str, at: usize) -> Vec<Token> {
-    scan(file, text, at, next_token)
+pub(crate) fn tokens(file: FileId, text: &str) -> impl Iterator<Item = Token> {
+    scan(file, text, if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 }, next_token)
 }
 
-/// `next_token` gives the token at the start of a text, and its length.
+/// The tokens from the byte `start` on. `next_token` gives the token at the start of a text, and its length.
 pub(crate) fn scan(
     file: FileId,
     text: &str,
-    mut at: usize,
+    start: usize,
     next_token: impl Fn(&str) -> (TokenKind, usize),
-) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    loop {
-        let rest = text[at..].trim_start_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}\u{1a}".contains(c));
-        at = text.len() - rest.len();
-        let (kind, length) = next_token(rest);
-        tokens.push(Token { kind, span: Span { file, start: at as u32, end: (at + length) as u32 } });
-        if rest.is_empty() {
-            return tokens;
-        }
-        at += length;
-    }
+) -> impl Iterator<Item = Token> {
+    let mut next = Some(start);
+    std::iter::from_fn(move || {
+        let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+        let rest = text[next?..].trim_start_matches(is_blank);
+        let (at, (kind, length)) = (text.len() - rest.len(), next_token(rest));
+        next = (!rest.is_empty()).then_some(at + length);
+        Some(Token { kind, span: Span { file, start: at as u32, end: (at + length) as u32 } })
+    })
 }
 
-fn next_token(rest: &str) -> (TokenKind, usize) {
+pub(crate) fn next_token(rest: &str) -> (TokenKind, usize) {
     let Some(first) = rest.chars().next() else { return (TokenKind::End, 0) };
     if rest.starts_with("//") {
         return (TokenKind::Comment, rest.find('\n').unwrap_or(rest.len()));
@@ -160,9 +157,8 @@ fn word_length(text: &str) -> usize {
 
 /// The longest punctuation mark at the start, reading U+2212 as a minus.
 pub(crate) fn mark(rest: &str, symbols: &FxHashMap<&str, &'static str>) -> Option<(TokenKind, usize)> {
-    let mut spelled = String::new();
-    let mut longest = None;
-    for (at, c) in rest.char_indices().take(LONGEST_MARK) {
+    let (mut spelled, mut longest) = (String::with_capacity(4 * LONGEST_MARK), None);
+    for (at, c) in rest.char_indices().take(LONGEST_MARK).take_while(|(_, c)| !c.is_whitespace()) {
         spelled.push(if c == '−' { '-' } else { c });
         if let Some(symbol) = symbols.get(spelled.as_str()) {
             longest = Some((TokenKind::Symbol(symbol), at + c.len_utf8()));
@@ -173,7 +169,7 @@ pub(crate) fn mark(rest: &str, symbols: &FxHashMap<&str, &'static str>) -> Optio
 
 fn stray(c: char) -> TokenKind {
     match c {
-        '\u{fffd}' => undecodable(),
+        char::REPLACEMENT_CHARACTER => undecodable(),
         '\0' => TokenKind::Invalid("this is not a text file".into(), "save it as UTF-8"),
         '“' | '”' => {
             TokenKind::Invalid(format!("`{c}` is a typographic quote"), "write strings between plain `\"`")
@@ -213,25 +209,26 @@ pub(crate) fn unescape(written: &str) -> String {
 }
 
 fn quoted(rest: &str, quote: &str) -> (TokenKind, usize) {
+    let unclosed =
+        || TokenKind::Invalid("this quote is never closed".into(), "close it, or use `'''` for several lines");
     let mut chars = rest.char_indices().skip(quote.len());
     while let Some((at, c)) = chars.next() {
         if rest[at..].starts_with(quote) {
             let text = unescape(&rest[quote.len()..at]);
             let kind = match quote {
-                _ if text.contains('\u{fffd}') => undecodable(),
+                _ if text.contains(char::REPLACEMENT_CHARACTER) => undecodable(),
                 "`" => TokenKind::Name(text.into()),
                 _ => TokenKind::Text(text.into()),
             };
             return (kind, at + quote.len());
         }
         match c {
-            '\n' if quote.len() == 1 => break,
+            '\n' if quote.len() == 1 => return (unclosed(), at),
             '\\' => drop(chars.next()),
             _ => {}
         }
     }
-    let kind = TokenKind::Invalid("this quote is never closed".into(), "close it, or use `'''` for several lines");
-    (kind, rest.find('\n').unwrap_or(rest.len()))
+    (unclosed(), rest.len())
 }
 
 pub(crate) fn number(rest: &str) -> (TokenKind, usize) {

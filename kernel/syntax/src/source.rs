@@ -56,7 +56,8 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
-        let text = text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
+        let ends = ["\r\n", "\r", "\u{2028}", "\u{2029}"].into_iter().filter(|end| text.contains(end));
+        let text = ends.fold(text.to_owned(), |text, end| text.replace(end, "\n"));
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Self { path: path.into(), text, dialect: Dialect::Classical, line_starts, has_undecodable_bytes: false }
     }

@@ -15,6 +15,12 @@ pub struct Name {
     pub description: Option<Arc<str>>,
 }
 
+impl Name {
+    pub fn new(text: impl Into<Arc<str>>, span: Span) -> Self {
+        Self { text: text.into(), span, description: None }
+    }
+}
+
 /// What `label` and `desc` pragmas say about a formula.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Note {
@@ -39,6 +45,11 @@ pub struct Expr {
 impl Expr {
     pub fn new(kind: ExprKind, span: Span) -> Self {
         Self { kind, span, note: None, is_bracketed: false }
+    }
+
+    pub fn as_name(&self) -> Option<Name> {
+        let ExprKind::Name(text) = &self.kind else { return None };
+        Some(Name::new(text.clone(), self.span))
     }
 }
 
@@ -86,10 +97,10 @@ pub enum StmtKind {
     Any(Vec<Name>, Expr, Box<Stmt>),
     Var(Vec<Name>, Box<Stmt>),
     While {
-        condition: Expr,
+        condition: Box<Expr>,
         body: Box<Stmt>,
-        invariant: Expr,
-        variant: Expr,
+        invariant: Box<Expr>,
+        variant: Box<Expr>,
     },
     /// A call of an operation or a definition.
     Call {

@@ -6,11 +6,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use skep_syntax::tree::{Component, ComponentKind, Definition, Definitions, Link, Reference};
-use skep_syntax::{Diagnostic, FileId, Source, Span, parse_component, parse_definition_file};
+use skep_syntax::{Diagnostic, FileId, MAX_NESTING, Source, Span, parse_component, parse_definition_file};
 
 use crate::library::{is_standard_file, standard_machine};
+use crate::typing::ByName;
 use crate::{ComponentNode, Files, Report};
 
 const MAX_INSTANCES: usize = 10_000;
@@ -24,11 +26,23 @@ const OTHER_NOTATIONS: [(&str, &[&str]); 5] = [
     ("Alloy", &["als"]),
 ];
 
+type Defined = ByName<Arc<Definition>>;
+
+/// The same for all the ways to spell the path of a file.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// `None` for a name such as `//host/share`, which Windows would seek on the network.
+fn beside(folder: &Path, name: &str) -> Option<PathBuf> {
+    (name.chars().take_while(|c| ['/', '\\'].contains(c)).count() < 2).then(|| folder.join(name))
+}
+
 /// A parsed component with the components that it names.
 pub(super) struct Loaded {
     pub file: FileId,
     pub component: Component,
-    pub definitions: IndexMap<Arc<str>, Arc<Definition>>,
+    pub definitions: Defined,
     pub refines: Option<Rc<Loaded>>,
     /// In the order of the component's references.
     pub references: Vec<Rc<Loaded>>,
@@ -65,6 +79,7 @@ impl Loaded {
 pub(super) struct Loader<'a> {
     files: &'a dyn Files,
     pub report: Report,
+    /// By [`identity`], as is `open`.
     loaded: FxHashMap<PathBuf, Option<Rc<Loaded>>>,
     /// The files being loaded, to detect cycles.
     open: Vec<PathBuf>,
@@ -106,13 +121,14 @@ impl<'a> Loader<'a> {
     }
 
     fn component(&mut self, path: PathBuf, bytes: &[u8]) -> Option<Rc<Loaded>> {
-        if let Some(known) = self.loaded.get(&path) {
+        let key = identity(&path);
+        if let Some(known) = self.loaded.get(&key) {
             return known.clone();
         }
-        self.open.push(path.clone());
+        self.open.push(key.clone());
         let loaded = self.parse(&path, bytes, parse_component).and_then(|(file, tree)| self.link(&path, file, tree));
         self.open.pop();
-        self.loaded.insert(path, loaded.clone());
+        self.loaded.insert(key, loaded.clone());
         loaded
     }
 
@@ -120,15 +136,15 @@ impl<'a> Loader<'a> {
         let clauses = &mut component.clauses;
         let folder = path.parent().unwrap_or(Path::new(""));
         let depth = clauses.package.as_ref().map_or(0, |package| package.split('.').count());
-        let root = (0..depth).fold(folder.to_owned(), |root, _| root.join(".."));
-        let imported = clauses.imported_packages.iter().map(|package| root.join(package.replace('.', "/")));
+        let root = folder.join(std::iter::repeat_n("..", depth).collect::<PathBuf>());
+        let imported = clauses.imported_packages.iter().filter_map(|package| beside(&root, &package.replace('.', "/")));
         let folders: Vec<_> = std::iter::once(folder.to_owned()).chain(imported).collect();
 
-        let mut definitions = IndexMap::new();
-        let defined = self.definitions(std::mem::take(&mut clauses.definitions), &folders, &mut definitions);
+        let definitions =
+            self.definitions(std::mem::take(&mut clauses.definitions), &folders, &mut FxHashMap::default());
         let refines = clauses.refines.as_ref().map(|reference| self.referenced(reference, &folders));
         let references: Vec<_> = clauses.references.iter().map(|(_, to)| self.referenced(to, &folders)).collect();
-        defined?;
+        let definitions = definitions?;
         let refines = if let Some(loaded) = refines { Some(loaded?) } else { None };
         let references: Vec<_> = references.into_iter().collect::<Option<_>>()?;
         let included = references
@@ -150,7 +166,12 @@ impl<'a> Loader<'a> {
         for path in paths {
             match self.files.read(&path) {
                 // A refinement may share its name with the machine that it refines.
-                Ok(_) if self.open.contains(&path) || self.open.len() > skep_syntax::MAX_NESTING => cyclic = Some(path),
+                Ok(_) if self.open.contains(&identity(&path)) => cyclic = Some(path),
+                Ok(_) if self.open.len() >= MAX_NESTING => {
+                    let error =
+                        Diagnostic::error(span, format!("files refer to one another over {MAX_NESTING} levels deep"));
+                    return self.fail(error.hint("merge some of them"));
+                }
                 Ok(bytes) => return Some(Some((path, bytes))),
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 Err(error) => {
@@ -170,7 +191,7 @@ impl<'a> Loader<'a> {
             Some(file) => vec![file.to_string()],
             None => EXTENSIONS.map(|extension| format!("{name}.{extension}")).to_vec(),
         };
-        let paths = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        let paths = folders.iter().flat_map(|folder| names.iter().filter_map(|name| beside(folder, name)));
         match self.first_file(paths, span)? {
             Some((path, bytes)) => self.component(path, &bytes),
             None if let Some(text) = standard_machine(name) => {
@@ -183,16 +204,17 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Adds the definitions of included files first, so that the including file overrides them.
+    /// The including file overrides those that it includes. `known` has the files that were met before.
     fn definitions(
         &mut self,
         definitions: Definitions,
         folders: &[PathBuf],
-        all: &mut IndexMap<Arc<str>, Arc<Definition>>,
-    ) -> Option<()> {
+        known: &mut FxHashMap<PathBuf, Defined>,
+    ) -> Option<Defined> {
+        let mut all = Defined::default();
         for file in definitions.files {
             let Some((path, bytes)) =
-                self.first_file(folders.iter().map(|folder| folder.join(&*file.text)), file.span)?
+                self.first_file(folders.iter().filter_map(|folder| beside(folder, &file.text)), file.span)?
             else {
                 if is_standard_file(&file.text) {
                     continue;
@@ -200,12 +222,16 @@ impl<'a> Loader<'a> {
                 let error = Diagnostic::error(file.span, format!("cannot find the definition file `{}`", file.text));
                 return self.fail(error.hint("put it in the same folder as this file"));
             };
-            let (_, nested) = self.parse(&path, &bytes, parse_definition_file)?;
-            let beside: Vec<_> = path.parent().map(Path::to_owned).into_iter().chain(folders.to_vec()).collect();
-            self.open.push(path);
-            let result = self.definitions(nested, &beside, all);
-            self.open.pop();
-            result?;
+            let key = identity(&path);
+            if !known.contains_key(&key) {
+                let (_, nested) = self.parse(&path, &bytes, parse_definition_file)?;
+                let near = path.parent().map(Path::to_owned).into_iter().chain(folders.to_vec()).unique().collect_vec();
+                self.open.push(key.clone());
+                let defined = self.definitions(nested, &near, known);
+                self.open.pop();
+                known.insert(key.clone(), defined?);
+            }
+            all.extend(known[&key].clone());
         }
         for definition in definitions.items {
             let name = definition.name.clone();
@@ -217,6 +243,6 @@ impl<'a> Loader<'a> {
                 return self.fail(error.hint("remove or rename one of the definitions"));
             }
         }
-        Some(())
+        Some(all)
     }
 }

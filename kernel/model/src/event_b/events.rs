@@ -11,7 +11,7 @@ use skep_syntax::{Diagnostic, Op, Span};
 use super::component::{self, Component, Convergence, Element, INITIALISATION};
 use super::levels::{Level, StateVariable};
 use super::scope::Scope;
-use crate::typing::Checker;
+use crate::typing::{Checker, Entity};
 use crate::{Effect, Formula, Type, Variable, VariableId};
 
 #[derive(Clone, Default)]
@@ -66,8 +66,7 @@ impl Event {
 impl Scope<'_> {
     pub fn events(&mut self, machine: &Component, level: &Level, above: Option<&Level>) -> Vec<Event> {
         if let Some(twice) = machine.events.iter().duplicates_by(|event| &event.name.text).next() {
-            let Element { text, span, .. } = &twice.name;
-            self.checker.declared_twice(&Name { text: text.as_str().into(), span: *span, description: None });
+            self.checker.declared_twice(&Name::new(&*twice.name.text, twice.name.span));
         }
         let name = Element { span: machine.name.span, ..Element::named(INITIALISATION) };
         let missing = machine.events.iter().all(|it| it.name.text != INITIALISATION);
@@ -76,7 +75,7 @@ impl Scope<'_> {
     }
 
     fn event(&mut self, written: &component::Event, level: &Level, above: Option<&Level>) -> Event {
-        self.is_finished(&written.name, "name");
+        self.is_readable(&written.name, "name");
         let refines = self.refined(written, above);
         let abstracts = refines.iter().filter_map(|&index| above?.events.get(index)).collect_vec();
         let inherited = abstracts.first().filter(|_| written.is_extended).map(|&it| it.clone()).unwrap_or_default();
@@ -90,8 +89,10 @@ impl Scope<'_> {
             witnesses: Vec::new(),
             ..inherited
         };
+        let outer = self.checker.locals.enter(Entity::named(&event.parameters, Entity::Constant));
         for element in &written.parameters {
-            let parameter = self.with(&event.parameters, |scope| scope.variable(element));
+            let parameter = self.variable(element);
+            self.checker.locals.enter(Entity::named(&parameter, Entity::Constant));
             event.parameters.extend(parameter);
         }
         let mut dropped: Vec<Variable> = Vec::new();
@@ -101,19 +102,20 @@ impl Scope<'_> {
                 None => dropped.push(theirs.clone()),
             }
         }
-        self.with(&event.parameters.clone(), |scope| {
-            for element in &written.guards {
-                let list = if element.is_theorem { &mut event.theorems } else { &mut event.guards };
-                list.extend(scope.formula(element, &Type::Predicate, ""));
-            }
-            event.actions.extend(written.actions.iter().flat_map(|it| scope.action(it, level).unwrap_or_default()));
-            let variables = above.into_iter().chain([level]).flat_map(|it| it.variables.values());
-            dropped.extend(variables.map(|it| it.after.clone()));
-            for element in &written.witnesses {
-                let witness = scope.with(&dropped, |scope| scope.formula(element, &Type::Predicate, ""));
-                event.witnesses.extend(witness.map(|it| (element.label.replace('\'', &PRIME.to_string()), it)));
-            }
-        });
+        for element in &written.guards {
+            let list = if element.is_theorem { &mut event.theorems } else { &mut event.guards };
+            list.extend(self.formula(element, &Type::Predicate, ""));
+        }
+        event.actions.extend(written.actions.iter().flat_map(|it| self.action(it, level).unwrap_or_default()));
+        if !written.witnesses.is_empty() {
+            let variables = above.into_iter().chain([level]).flat_map(|it| it.variables.values()).map(|it| &it.after);
+            self.checker.locals.enter(Entity::named(dropped.iter().chain(variables), Entity::Constant));
+        }
+        for element in &written.witnesses {
+            let witness = self.formula(element, &Type::Predicate, "");
+            event.witnesses.extend(witness.map(|it| (element.label.replace('\'', &PRIME.to_string()), it)));
+        }
+        self.checker.locals.leave(outer);
         self.check_event(&event, level);
         event
     }
@@ -124,7 +126,7 @@ impl Scope<'_> {
             return events.iter().position(Event::is_initialisation).into_iter().collect();
         }
         let mut find = |target: &Element| {
-            self.is_finished(target, "event to refine").then_some(())?;
+            self.is_readable(target, "event to refine").then_some(())?;
             let found = events.iter().position(|it| *it.name == target.text && !it.is_initialisation());
             if found.is_none() {
                 let hint = Checker::suggestion(&target.text, events.iter().map(|it| &it.name));
@@ -148,11 +150,14 @@ impl Scope<'_> {
         let after = targets.iter().map(|it| it.after.clone()).collect_vec();
         let predicate = match &action.kind {
             StmtKind::BecomesIn(_, set) => {
-                let chosen = Formula::tuple(after.iter().map(|it| Formula { span: action.span, ..it.formula() }));
+                let chosen = after.iter().map(|it| Formula { span: action.span, ..it.formula() }).collect();
+                let chosen = self.checker.tuple(chosen, action.span);
                 let set = self.checker.expression(set, None);
                 self.checker.apply(Op::In, vec![chosen, set], action.span)
             }
-            StmtKind::BecomesSuch(_, predicate) => self.with(&after, |scope| scope.checker.predicate(predicate, None)),
+            StmtKind::BecomesSuch(_, predicate) => {
+                self.checker.with(&after, Entity::Constant, |checker| checker.predicate(predicate, None))
+            }
             _ => {
                 let Effect::Assign(assignments) = self.checker.statement(&action, None).effect else { return None };
                 let action =

@@ -54,7 +54,7 @@ pub(super) fn lower(components: &[Component], sources: &Sources) -> (Machine, Ve
     };
     let mut lowering = with_contexts(&Aliases::default());
     let aliases = infinite::find(&lowering.scope.checker.machine);
-    if !aliases.is_empty() && lowering.scope.checker.diagnostics.is_empty() {
+    if !aliases.is_empty() && !lowering.scope.checker.has_failed() {
         lowering = with_contexts(&aliases);
     }
     lowering.scope.checker.machine.components = hierarchy(components);
@@ -97,11 +97,7 @@ impl<'a> Lowering<'a> {
             for (name, entity) in self.contexts.get(&*context.text).into_iter().flatten() {
                 let other = self.scope.checker.globals.insert(name.clone(), entity.clone());
                 if other.is_some_and(|other| other.formula().head != entity.formula().head) {
-                    self.scope.checker.declared_twice(&Name {
-                        text: name.clone(),
-                        span: context.span,
-                        description: None,
-                    });
+                    self.scope.checker.declared_twice(&Name::new(name.clone(), context.span));
                 }
             }
         }
@@ -165,25 +161,23 @@ impl<'a> Lowering<'a> {
     fn machine(&mut self, machine: &Component) {
         self.see(&machine.sees);
         let mut level = Level { name: machine.name.text.as_str().into(), ..Level::default() };
-        for variable in machine.names.iter().filter_map(|element| self.variable(element)).collect_vec() {
-            if level.variables.values().any(|it| it.before.name == variable.before.name) {
-                let Variable { name: text, span, .. } = variable.before.clone();
-                self.scope.checker.declared_twice(&Name { text, span, description: None });
-            }
+        if let Some(twice) = machine.names.iter().filter(|it| !it.text.is_empty()).duplicates_by(|it| &it.text).next() {
+            self.scope.checker.declared_twice(&Name::new(&*twice.text, twice.span));
+        }
+        for variable in machine.names.iter().filter_map(|element| self.variable(element)) {
             level.variables.insert(variable.before.id, variable);
         }
         let checker = &mut self.scope.checker;
         if let Some(above) = self.levels.last() {
             let dropped = above.variables.values().filter(|it| !level.variables.contains_key(&it.before.id));
             let variables = dropped.map(|it| it.before.clone()).collect_vec();
-            checker.globals.extend(variables.iter().map(|it| (it.name.clone(), Entity::Constant(it.clone()))));
+            checker.globals.extend(Entity::named(&variables, Entity::Constant));
             let refined = machine.events.iter().flat_map(|event| event.refines.iter().map(|it| (&event.name, it)));
             let refined_events = refined.map(|(own, theirs)| (own.text.as_str().into(), theirs.text.as_str().into()));
             let (name, refined_events) = (above.name.clone(), refined_events.collect());
             checker.machine.abstractions.push(Abstraction { name, variables, gluing: Vec::new(), refined_events });
         }
-        let own = level.variables.values().map(|it| (it.before.name.clone(), Entity::Variable(it.before.clone())));
-        checker.globals.extend(own);
+        checker.globals.extend(Entity::named(level.variables.values().map(|it| &it.before), Entity::Variable));
         let invariant = self.predicates(machine);
         self.scope.checker.machine.invariant.extend(invariant);
         for variant in &machine.variants {
@@ -210,11 +204,10 @@ impl<'a> Lowering<'a> {
 
     fn finish(self) -> (Machine, Vec<Diagnostic>) {
         let (mut checker, mut levels) = (self.scope.checker, self.levels);
-        let types = Machine { dialect: checker.machine.dialect, ..checker.machine.types_only() };
-        let mut machine = std::mem::replace(&mut checker.machine, types);
         let own = levels.last().into_iter().flat_map(|level| level.variables.values().map(|it| it.before.clone()));
-        machine.variables = own.chain(machine.abstractions.iter().rev().flat_map(|it| it.variables.clone())).collect();
-        checker.finish_machine(&mut machine);
+        let dropped = checker.machine.abstractions.iter().rev().flat_map(|it| it.variables.clone());
+        checker.machine.variables = own.chain(dropped).collect();
+        let mut machine = checker.finish_machine();
         for level in &mut levels {
             for StateVariable { before, after } in level.variables.values_mut() {
                 [before, after].into_iter().for_each(|it| checker.finish_variables(std::slice::from_mut(it)));
@@ -228,9 +221,9 @@ impl<'a> Lowering<'a> {
             }
             level.events.iter_mut().for_each(|event| event.finish(&mut checker));
         }
-        if !checker.diagnostics.iter().any(Diagnostic::is_error) {
+        if !checker.has_failed() {
             checker.diagnostics.extend(refinement::add_behaviour(&mut machine, &levels).err());
         }
-        (machine, checker.diagnostics)
+        (machine, checker.into_diagnostics())
     }
 }

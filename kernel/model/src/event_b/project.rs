@@ -70,11 +70,7 @@ fn parse<T>(path: &Path, bytes: &[u8], read: impl FnOnce(&str) -> Result<T, Flaw
     if bytes.len() > MAX_BYTES {
         return Err(unreadable(path, format!("it is larger than {} MiB", MAX_BYTES >> 20)));
     }
-    let mut source = Source::decode(path, bytes);
-    if source.text.contains(char::REPLACEMENT_CHARACTER) && has_extension(path, &["eventb"]) {
-        // Older exporters wrote Latin-1.
-        source = Source::new(path, &bytes.iter().copied().map(char::from).collect::<String>());
-    }
+    let source = Source::decode(path, bytes);
     read(&source.text).map_err(|Flaw { message, offset }| match source.location(offset.min(source.text.len())) {
         _ if offset == 0 => unreadable(path, message),
         at => unreadable(path, format!("line {}, column {}: {message}", at.line, at.column)),

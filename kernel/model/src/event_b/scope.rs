@@ -10,7 +10,7 @@ use skep_syntax::{Diagnostic, Dialect, Sources, Span};
 
 use super::component::{Component, Element};
 use super::text::lines;
-use crate::typing::{Checker, Entity};
+use crate::typing::Checker;
 use crate::{Formula, Machine, Type, Variable};
 
 type Parse<T> = fn(Span, &str, &dyn Fn(&str) -> bool) -> Result<T, Vec<Diagnostic>>;
@@ -46,16 +46,21 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub fn is_finished(&mut self, element: &Element, what: &str) -> bool {
-        if element.text.is_empty() {
+    /// Reports an element that cannot be read.
+    pub fn is_readable(&mut self, element: &Element, what: &str) -> bool {
+        if [&element.label, &element.text].iter().any(|it| it.contains(char::REPLACEMENT_CHARACTER)) {
+            self.checker.error(element.label_span, "this has bytes that are not UTF-8", "save the file as UTF-8");
+        } else if element.text.is_empty() {
             let message = format!("this is unfinished: it has no {what}");
             self.checker.error(element.label_span, message, "finish or delete it in Rodin");
+        } else {
+            return !self.checker.has_stopped();
         }
-        !element.text.is_empty()
+        false
     }
 
     pub fn parse<T>(&mut self, element: &Element, what: &str, parse: Parse<T>) -> Option<T> {
-        self.is_finished(element, what).then_some(())?;
+        self.is_readable(element, what).then_some(())?;
         let tree = parse(element.span, &self.sources[element.span.file].text, &|word| self.declared.contains(word));
         tree.map_err(|errors| errors.into_iter().for_each(|error| self.checker.report(error))).ok()
     }
@@ -85,14 +90,5 @@ impl<'a> Scope<'a> {
             self.checker.declared_twice(&name);
         }
         Some(self.checker.variable(&name, None))
-    }
-
-    /// Runs `read` with further names in scope.
-    pub fn with<T>(&mut self, variables: &[Variable], read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.checker.locals.len();
-        self.checker.locals.extend(variables.iter().map(|it| (it.name.clone(), Entity::Constant(it.clone()))));
-        let result = read(self);
-        self.checker.locals.truncate(outer);
-        result
     }
 }

@@ -2,52 +2,22 @@
 
 use std::sync::{Arc, LazyLock};
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 use skep_syntax::tree::{Definition, Expr, ExprKind, Name};
-use skep_syntax::{Diagnostic, Dialect, FileId, MAX_NESTING, Op, Span, parse_definition_file};
+use skep_syntax::{Diagnostic, Dialect, FileId, Op, Span, counted, parse_definition_file};
 
-use super::infer::Unifier;
-use crate::{Carrier, CarrierId, Formula, Head, Machine, Statement, Type, Variable};
+use super::infer::{Misfit, Unifier};
+use super::limits::Usage;
+use super::names::{ByName, Entity, Locals, Names};
+use crate::{Formula, Head, Machine, Type, Variable};
 
-/// Definitions can double a formula at each level, so their expansion needs a limit.
-const MAX_NODES: usize = 5_000_000;
 const MAX_DIAGNOSTICS: usize = 50;
+/// Comparing names takes quadratic time.
+const LONGEST_MISSPELLING: usize = 100;
 
 pub(crate) static PRELUDE: LazyLock<Vec<Definition>> = LazyLock::new(|| {
     parse_definition_file(FileId::default(), include_str!("prelude.def")).expect("the prelude is well formed").items
 });
-
-/// What a name stands for.
-#[derive(Clone)]
-pub(crate) enum Entity {
-    /// Anything that cannot be assigned here.
-    Constant(Variable),
-    Variable(Variable),
-    Term(Formula),
-}
-
-impl Entity {
-    /// The names that a set declaration introduces.
-    pub fn of_carrier(id: CarrierId, carrier: &Carrier) -> Vec<(Arc<str>, Entity)> {
-        let term = |head, ty| Entity::Term(Formula::new(head, Vec::new(), ty, carrier.span));
-        let elements = (0..).zip(carrier.elements.iter().flatten());
-        let elements = elements.map(|(index, name)| (name.clone(), term(Head::Element(id, index), Type::Given(id))));
-        [(carrier.name.clone(), term(Head::Carrier(id), Type::set(Type::Given(id))))]
-            .into_iter()
-            .chain(elements)
-            .collect()
-    }
-
-    pub fn formula(&self) -> Formula {
-        match self {
-            Entity::Constant(variable) | Entity::Variable(variable) => variable.formula(),
-            Entity::Term(formula) => formula.clone(),
-        }
-    }
-}
-
-pub(crate) type Names = IndexMap<Arc<str>, Entity>;
 
 /// A call of a definition whose body is being checked. Its arguments are checked where the body uses them.
 pub(crate) struct Expansion<'a> {
@@ -91,11 +61,10 @@ pub(crate) struct Checker<'a> {
     pub pending: Vec<(Pending, Span)>,
     pub diagnostics: Vec<Diagnostic>,
     pub globals: Names,
-    /// Innermost last.
-    pub locals: Vec<(Arc<str>, Entity)>,
-    pub definitions: IndexMap<Arc<str>, Arc<Definition>>,
+    pub locals: Locals,
+    pub definitions: ByName<Arc<Definition>>,
     /// The operations that may be called, as indices into the machine's routines.
-    pub callable: IndexMap<Arc<str>, usize>,
+    pub callable: ByName<usize>,
     /// Collects unknown names, where they are allowed.
     pub unknowns: Option<Vec<Variable>>,
     pub literals: Option<super::query::Literals<'a>>,
@@ -105,8 +74,7 @@ pub(crate) struct Checker<'a> {
     pub prelude_call: Option<Span>,
     /// Whether both sides of `||` may assign one variable.
     pub allows_simultaneous: bool,
-    depth: usize,
-    nodes: usize,
+    pub(super) usage: Usage,
 }
 
 impl Checker<'_> {
@@ -116,17 +84,16 @@ impl Checker<'_> {
             unifier: Unifier::default(),
             pending: Vec::new(),
             diagnostics: Vec::new(),
-            globals: Names::new(),
-            locals: Vec::new(),
-            definitions: IndexMap::new(),
-            callable: IndexMap::new(),
+            globals: Names::default(),
+            locals: Locals::default(),
+            definitions: ByName::default(),
+            callable: ByName::default(),
             unknowns: None,
             literals: None,
             state: None,
             prelude_call: None,
             allows_simultaneous: false,
-            depth: 0,
-            nodes: 0,
+            usage: Usage::default(),
         }
     }
 
@@ -134,16 +101,27 @@ impl Checker<'_> {
         self.machine.dialect == Dialect::EventB
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.has_stopped() || self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        self.diagnostics.extend(self.usage.refusal);
+        self.diagnostics
+    }
+
+    /// Once checking has stopped, what is reported would only follow from that.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         // Warnings are counted apart, so that they can never crowd out an error.
         let alike = || self.diagnostics.iter().filter(|old| old.severity == diagnostic.severity);
-        if alike().count() < MAX_DIAGNOSTICS && alike().all(|old| old.span != diagnostic.span) {
+        if !self.has_stopped() && alike().count() < MAX_DIAGNOSTICS && alike().all(|old| old.span != diagnostic.span) {
             self.diagnostics.push(diagnostic);
         }
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) {
         self.report(Diagnostic::error(self.prelude_call.unwrap_or(span), message).hint(hint));
+        self.count_error(span);
     }
 
     /// Reports an error, and gives a formula that fits anywhere so that checking can go on.
@@ -156,64 +134,25 @@ impl Checker<'_> {
         Formula::new(Head::Op(Op::True), Vec::new(), self.unifier.fresh(), span)
     }
 
-    /// Runs `check` one level deeper, unless the expanded tree has grown past its limits.
-    pub fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        self.nodes += 1;
-        if self.depth >= MAX_NESTING || self.nodes > MAX_NODES {
-            if self.nodes <= MAX_NODES + 1 {
-                let message = format!("this expands to over {MAX_NESTING} levels or {MAX_NODES} terms");
-                self.error(
-                    span,
-                    message,
-                    "name repeated parts as constants instead of definitions, and nest fewer operation calls",
-                );
-            }
-            self.nodes = MAX_NODES + 1;
-            return None;
-        }
-        self.depth += 1;
-        let result = check(self);
-        self.depth -= 1;
-        Some(result)
-    }
-
-    /// A call is compiled as a copy of its operation, so that counts towards the limit.
-    pub fn count_inlined(&mut self, routine: usize) {
-        let mut count = |part: &Statement| {
-            self.nodes += usize::from(self.nodes < MAX_NODES);
-            part.parts().0.iter().for_each(|formula| {
-                formula.any(&mut |_| {
-                    self.nodes += usize::from(self.nodes < MAX_NODES);
-                    false
-                });
-            });
-            self.nodes >= MAX_NODES
-        };
-        self.machine.routines[routine].body.any_part(&self.machine, &mut count);
-    }
-
-    pub fn local(&self, name: &str) -> Option<&Entity> {
-        self.locals.iter().rev().find(|(local, _)| &**local == name).map(|(_, entity)| entity)
-    }
-
     pub fn lookup(&self, name: &str) -> Option<&Entity> {
-        self.local(name).or_else(|| self.globals.get(name).filter(|_| self.prelude_call.is_none()))
+        self.locals.get(name).or_else(|| self.globals.get(name).filter(|_| self.prelude_call.is_none()))
     }
 
     pub fn definition(&self, name: &str) -> Option<Arc<Definition>> {
-        self.definitions.get(name).filter(|_| self.prelude_call.is_none() && self.local(name).is_none()).cloned()
+        self.definitions.get(name).filter(|_| self.prelude_call.is_none() && self.locals.get(name).is_none()).cloned()
     }
 
     /// The names that a declared name stands for: several if it is a definition such as `(x, y)`.
     pub fn listed_names(&self, name: &Name) -> Vec<Name> {
-        fn gather(expr: &Expr) -> Option<Vec<Name>> {
+        fn gather(expr: &Expr, names: &mut Vec<Name>) -> Option<()> {
             match &expr.kind {
-                ExprKind::Name(text) => Some(vec![Name { text: text.clone(), span: expr.span, description: None }]),
-                ExprKind::Op(Op::Pair, sides) => Some([gather(&sides[0])?, gather(&sides[1])?].concat()),
-                _ => None,
+                ExprKind::Op(Op::Pair, sides) => sides.iter().try_for_each(|side| gather(side, names)),
+                _ => expr.as_name().map(|name| names.push(name)),
             }
         }
-        self.definition(&name.text).and_then(|it| gather(it.formula.as_ref()?)).unwrap_or_else(|| vec![name.clone()])
+        let mut names = Vec::new();
+        let is_listed = self.definition(&name.text).and_then(|it| gather(it.formula.as_ref()?, &mut names)).is_some();
+        if is_listed { names } else { vec![name.clone()] }
     }
 
     pub fn variable(&mut self, name: &Name, env: Env) -> Variable {
@@ -226,6 +165,7 @@ impl Checker<'_> {
         if let Some(twice) = names.iter().duplicates_by(|name| &name.text).next() {
             self.declared_twice(twice);
         }
+        self.admit((names.len(), 0), names.first().map(|name| name.span).unwrap_or_default());
         names.iter().map(|name| self.variable(name, env)).collect()
     }
 
@@ -240,15 +180,17 @@ impl Checker<'_> {
         entity: fn(Variable) -> Entity,
         check: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let entities = variables.iter().map(|variable| (variable.name.clone(), entity(variable.clone())));
-        self.with_entities(entities.collect(), check)
+        self.with_entities(Entity::named(variables, entity), check)
     }
 
-    pub fn with_entities<T>(&mut self, entities: Vec<(Arc<str>, Entity)>, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.locals.len();
-        self.locals.extend(entities);
+    pub fn with_entities<T>(
+        &mut self,
+        entities: impl IntoIterator<Item = (Arc<str>, Entity)>,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.locals.enter(entities);
         let result = check(self);
-        self.locals.truncate(outer);
+        self.locals.leave(outer);
         result
     }
 
@@ -271,25 +213,28 @@ impl Checker<'_> {
 
     pub fn has_arity(&mut self, name: &str, wanted: usize, given: usize, span: Span) -> bool {
         if wanted != given {
-            let plural = if wanted == 1 { "" } else { "s" };
-            self.error(
-                span,
-                format!("`{name}` takes {wanted} argument{plural}, but gets {given}"),
-                "compare this with its declaration",
-            );
+            let message = format!("`{name}` takes {}, but gets {given}", counted(wanted, "argument"));
+            self.error(span, message, "compare this with its declaration");
         }
         wanted == given
     }
 
     /// A hint for an unknown name: the most similar known one, if there is any.
     pub fn suggestion<'n>(name: &str, known: impl Iterator<Item = &'n Arc<str>>) -> Option<String> {
-        let distance = |other: &&Arc<str>| strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
-        let nearest = known.min_by_key(distance).filter(|other| distance(other) <= name.len() / 3)?;
+        let (typed, allowed) = (name.to_lowercase(), name.len() / 3);
+        let distance = |other: &&Arc<str>| strsim::osa_distance(&typed, &other.to_lowercase());
+        let near =
+            known.filter(|other| name.len() <= LONGEST_MISSPELLING && other.len().abs_diff(name.len()) <= allowed);
+        let nearest = near.min_by_key(distance).filter(|other| distance(other) <= allowed)?;
         Some(format!("did you mean `{nearest}`?"))
     }
 
     pub fn describe(&self, ty: &Type) -> String {
-        match self.unifier.resolve(ty, None) {
+        self.word(self.unifier.sketch(ty))
+    }
+
+    fn word(&self, sketch: Type) -> String {
+        match sketch {
             Type::Predicate => "a predicate".into(),
             Type::Open(_) => "an expression".into(),
             Type::Set(element) if matches!(*element, Type::Open(_)) => "a set".into(),
@@ -299,10 +244,15 @@ impl Checker<'_> {
 
     /// Makes the two types equal, or reports at `span` that they differ.
     pub fn require(&mut self, expected: &Type, found: &Type, span: Span) {
-        if self.unifier.unify(expected, found) {
+        if self.has_stopped() {
             return;
         }
-        let (expected, found) = (self.unifier.resolve(expected, None), self.unifier.resolve(found, None));
+        match self.unifier.unify(expected, found) {
+            Ok(()) => return,
+            Err(Misfit::TooLarge) => return self.refuse_type(span),
+            Err(Misfit::Different) => {}
+        }
+        let (expected, found) = (self.unifier.sketch(expected), self.unifier.sketch(found));
         let hint = match (&expected, &found) {
             (Type::Predicate, Type::Bool) => "a BOOL is a value: write `… = TRUE`",
             (Type::Predicate, _) => "compare this with something, as in `x = E` or `x : S`",
@@ -316,7 +266,7 @@ impl Checker<'_> {
             (Type::Real, Type::Integer) | (Type::Integer, Type::Real) => "convert with `real(…)` or `floor(…)`",
             _ => "the expected type follows from the operator, or from the earlier uses of these names",
         };
-        self.error(span, format!("expected {}, found {}", self.describe(&expected), self.describe(&found)), hint);
+        self.error(span, format!("expected {}, found {}", self.word(expected), self.word(found)), hint);
     }
 
     /// Decides a pending matter now if possible, or else keeps it for later.
@@ -365,7 +315,9 @@ impl Checker<'_> {
         loop {
             let before = self.pending.len();
             std::mem::take(&mut self.pending).into_iter().for_each(|(pending, span)| self.decide(pending, span));
-            if self.pending.len() >= before {
+            // Each further round is counted, since a chain may give way one link at a time.
+            let Some(&(_, span)) = self.pending.first().filter(|_| self.pending.len() < before) else { return };
+            if !self.admit((self.pending.len(), 0), span) {
                 return;
             }
         }
@@ -376,7 +328,7 @@ impl Checker<'_> {
         self.retry();
         for (pending, span) in std::mem::take(&mut self.pending) {
             if let Pending::Number(ty) | Pending::Times([ty, ..]) = &pending {
-                self.unifier.unify(ty, &Type::Integer);
+                self.unifier.unify(ty, &Type::Integer).ok();
             }
             self.decide(pending, span);
         }

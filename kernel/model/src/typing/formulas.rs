@@ -6,10 +6,16 @@ use itertools::Itertools;
 use skep_syntax::tree::{Definition, Expr, ExprKind, Name};
 use skep_syntax::{Binder, Diagnostic, Op, Span};
 
-use super::checker::{Checker, Entity, Env, PRELUDE, Pending, argument};
+use super::checker::{Checker, Env, PRELUDE, Pending, actual_name, argument};
+use super::limits::measure;
+use super::names::{Entity, Locals};
 use super::signature::{Signature, of_operator};
 use crate::library::outside_function;
 use crate::{Builtin, Formula, Head, Type, Variable};
+
+/// A library function's body may repeat an argument. One with more terms than this is named by a `LET`, so that
+/// nested calls do not multiply.
+const LARGEST_REPEATED: usize = 200;
 
 fn prelude_definition(name: &str, arity: usize) -> Option<&'static Definition> {
     PRELUDE.iter().find(|definition| &*definition.name.text == name && definition.parameters.len() == arity)
@@ -53,7 +59,7 @@ impl Checker<'_> {
             ExprKind::Real(real) => literal(Head::Real(*real), Type::Real),
             ExprKind::Text(text) => literal(Head::Text(text.clone()), Type::Text),
             ExprKind::Name(name) => self.name(name, span, env),
-            ExprKind::Previous(name) => match self.lookup(&format!("{}$0", super::checker::actual_name(name, env))) {
+            ExprKind::Previous(name) => match self.lookup(&format!("{}$0", actual_name(name, env))) {
                 Some(entity) => Formula { span, ..entity.formula() },
                 // Glue says `x$0` for the value before a click's step.
                 None if self.state.is_some() => self.name(name, span, env),
@@ -96,7 +102,8 @@ impl Checker<'_> {
         }
         let literal = || self.literals.and_then(|literals| literals(name));
         if let Some(formula) = self.lookup(name).map(Entity::formula).or_else(literal) {
-            return Formula { span, ..formula };
+            let fits = formula.operands.is_empty() || self.admit(measure(&formula), span);
+            return if fits { Formula { span, ..formula } } else { self.placeholder(span) };
         }
         if let Some(formula) = self.library(name, &[], span, env) {
             return formula;
@@ -111,10 +118,11 @@ impl Checker<'_> {
     }
 
     pub fn unknown(&mut self, name: &str, span: Span) -> Formula {
-        let known = self.locals.iter().map(|(name, _)| name).chain(self.globals.keys()).chain(self.definitions.keys());
+        let known =
+            || self.locals.iter().map(|(name, _)| name).chain(self.globals.keys()).chain(self.definitions.keys());
         let hint = match name {
             "true" | "false" | "True" | "False" => Some(format!("write `{}`", name.to_uppercase())),
-            _ => Self::suggestion(name, known),
+            _ => Self::suggestion(name, known()),
         };
         let declare = match self.is_event_b() {
             true => "declare it here or in a context; operators of the Theory plug-in are not supported",
@@ -187,6 +195,7 @@ impl Checker<'_> {
                 let Some(state) = self.state.clone() else {
                     return Some(Formula::new(Head::Unavailable("ENABLED".into()), operands, Type::Integer, span));
                 };
+                self.admit((state.len(), 0), span);
                 operands.extend(state);
             }
             return Some(Formula::new(Head::Library(builtin), operands, signature.result, span));
@@ -196,15 +205,24 @@ impl Checker<'_> {
             return Some(self.unavailable(name, is_predicate, arguments, span, env));
         }
         let definition = prelude_definition(name, arguments.len())?;
-        let body = definition.formula.as_ref()?;
-        let mut terms = Vec::new();
+        let (mut locals, mut named, mut equations) = (Locals::default(), Vec::new(), Vec::new());
         for (parameter, argument) in definition.parameters.iter().zip(arguments) {
-            terms.push((parameter.text.clone(), Entity::Term(self.expression(argument, env))));
+            let mut term = self.expression(argument, env);
+            if measure(&term).0 > LARGEST_REPEATED {
+                let name = named.push_mut(Variable::new(parameter.text.clone(), term.ty.clone(), term.span)).formula();
+                equations.push(Formula::predicate(Op::Equal, [name.clone(), std::mem::replace(&mut term, name)]));
+            }
+            locals.enter([(parameter.text.clone(), Entity::Term(term))]);
         }
-        let outer = (std::mem::replace(&mut self.locals, terms), self.prelude_call.replace(span));
-        let formula = self.formula(body, None);
+        let body = definition.formula.as_ref()?;
+        let outer = (std::mem::replace(&mut self.locals, locals), self.prelude_call.replace(span));
+        let body = self.formula(body, None);
         (self.locals, self.prelude_call) = outer;
-        Some(formula)
+        if !named.iter().any(|name| body.mentions(name.id)) {
+            return Some(body);
+        }
+        let ty = body.ty.clone();
+        Some(Formula::new(Head::Bind(Binder::Let, named), vec![Formula::conjunction(equations), body], ty, span))
     }
 
     fn call(&mut self, callee: &Expr, arguments: &[Expr], span: Span, env: Env) -> Formula {
@@ -224,12 +242,19 @@ impl Checker<'_> {
             }
         }
         let function = self.formula(callee, env);
-        let argument = self.tuple(arguments, env);
+        let argument = self.arguments(arguments, span, env);
         self.apply(Op::Apply, vec![function, argument], span)
     }
 
-    pub fn tuple(&mut self, parts: &[Expr], env: Env) -> Formula {
-        Formula::tuple(parts.iter().map(|part| self.expression(part, env)))
+    /// The arguments of a function, as one tuple.
+    pub fn arguments(&mut self, arguments: &[Expr], span: Span, env: Env) -> Formula {
+        let parts = arguments.iter().map(|part| self.expression(part, env)).collect_vec();
+        self.tuple(parts, span)
+    }
+
+    /// Each part makes it one level deeper.
+    pub fn tuple(&mut self, parts: Vec<Formula>, span: Span) -> Formula {
+        if self.admit((0, parts.len()), span) { Formula::tuple(parts) } else { self.placeholder(span) }
     }
 
     fn operation(&mut self, op: Op, operands: &[Expr], span: Span, env: Env) -> Formula {
@@ -245,7 +270,7 @@ impl Checker<'_> {
         let is_text = |formula: &Formula| *self.unifier.head(&formula.ty) == Type::Text;
         let (builtin, ty) = match op {
             Op::Concatenate if operands.iter().any(is_text) => (Builtin::StringAppend, Type::Text),
-            Op::Flatten if self.unifier.resolve(&operands[0].ty, None) == Type::relation(Type::Integer, Type::Text) => {
+            Op::Flatten if self.unifier.sketch(&operands[0].ty) == Type::relation(Type::Integer, Type::Text) => {
                 operands.push(Formula::new(Head::Text("".into()), Vec::new(), Type::Text, span));
                 return Formula::new(Head::Library(Builtin::StringJoin), operands, Type::Text, span);
             }
@@ -279,12 +304,10 @@ impl Checker<'_> {
         };
         let signature = Signature::instantiate(text, &mut self.unifier);
         // Checking the set first makes `x : S` blame `x`, and checking the function first makes `f(x)` do so.
-        for (index, operand) in
-            operands.iter().enumerate().sorted_by_key(|(index, _)| matches!(op, Op::In | Op::NotIn) && *index == 0)
-        {
+        let first = usize::from(matches!(op, Op::In | Op::NotIn));
+        for (index, operand) in operands.iter().enumerate().cycle().skip(first).take(operands.len()) {
             // A term from a definition is blamed where it is used.
-            let inside = operand.span.file == span.file && span.to(operand.span) == span;
-            self.fit(operand, signature.operand(index), if inside { operand.span } else { span });
+            self.fit(operand, signature.operand(index), if span.encloses(operand.span) { operand.span } else { span });
         }
         if op == Op::Multiply {
             let types = [signature.operand(0).clone(), signature.operand(1).clone(), signature.result.clone()];
@@ -305,7 +328,7 @@ impl Checker<'_> {
             });
             [constraint].into_iter().chain(body).collect_vec()
         });
-        let tuple = Formula::tuple(variables.iter().map(Variable::formula)).ty;
+        let mut tuple = || self.tuple(variables.iter().map(Variable::formula).collect(), span).ty;
         let body = operands[operands.len() - 1].ty.clone();
         let ty = match binder {
             Binder::ForAll if operands[0].op() == Some(Op::Implies) => {
@@ -317,9 +340,9 @@ impl Checker<'_> {
                 Type::Predicate
             }
             Binder::Exists | Binder::Let => body,
-            Binder::Comprehension => Type::set(tuple),
+            Binder::Comprehension => Type::set(tuple()),
             Binder::Collect => Type::set(body),
-            Binder::Lambda => Type::relation(tuple, body),
+            Binder::Lambda => Type::relation(tuple(), body),
             Binder::Sum | Binder::Product => {
                 self.decide(Pending::Number(body.clone()), span);
                 body

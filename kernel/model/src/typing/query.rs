@@ -78,9 +78,8 @@ fn check(machine: &Machine, expr: &Expr, dialect: Dialect, query: Query) -> Read
                 );
             }
         }
-        for variable in machine.constants.iter().chain(&machine.variables).chain(query.locals) {
-            checker.globals.insert(variable.name.clone(), Entity::Constant(variable.clone()));
-        }
+        let variables = machine.constants.iter().chain(&machine.variables).chain(query.locals);
+        checker.globals.extend(Entity::named(variables, Entity::Constant));
         let mut formula = match query.expected {
             Some(expected) => checker.expect(expr, expected, None),
             None => checker.formula(expr, None),
@@ -89,10 +88,6 @@ fn check(machine: &Machine, expr: &Expr, dialect: Dialect, query: Query) -> Read
         checker.finish_formula(&mut formula);
         let mut unknowns = checker.unknowns.take().unwrap_or_default();
         checker.finish_variables(&mut unknowns);
-        if checker.diagnostics.iter().any(Diagnostic::is_error) {
-            Err(checker.diagnostics)
-        } else {
-            Ok((formula, unknowns))
-        }
+        if checker.has_failed() { Err(checker.into_diagnostics()) } else { Ok((formula, unknowns)) }
     })
 }

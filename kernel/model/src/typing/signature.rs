@@ -1,9 +1,8 @@
 //! The types of the operators.
 //!
 //! A signature lists the operand types, then `>` and the result. `p`, `b`, `i`, `r` and `s` are predicate, BOOL,
-//! INTEGER, REAL and STRING. `w` to `z` are any type, and `m` and `n` any number.
-//! `{x}` is a set, `{xy}` a relation, `[x]` a
-//! sequence and `(xy)` a pair. Further operands take the last type listed.
+//! INTEGER, REAL and STRING. `w` to `z` are any type, and `m` and `n` any number. `{x}` is a set, `{xy}` a relation,
+//! `[x]` a sequence and `(xy)` a pair. Further operands take the last type listed.
 
 use std::str::Chars;
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use skep_syntax::tree::{Expr, ExprKind, Name, Stmt, StmtKind};
 use skep_syntax::{Op, Span};
 
-use super::checker::{Checker, Entity, Env, actual_name, argument};
+use super::checker::{Checker, Env, actual_name, argument};
+use super::names::Entity;
 use crate::library::outside_function;
 use crate::{Effect, Formula, Head, Statement, Type, Variable, VariableId};
 
@@ -52,7 +53,8 @@ impl Checker<'_> {
             }
             StmtKind::BecomesIn(targets, set) => {
                 let chosen = self.stand_ins(targets, env);
-                let operands = vec![Formula::tuple(chosen.iter().map(Variable::formula)), self.expression(set, env)];
+                let tuple = self.tuple(chosen.iter().map(Variable::formula).collect(), span);
+                let operands = vec![tuple, self.expression(set, env)];
                 let constraint = self.apply(Op::In, operands, span);
                 Effect::Any(chosen.clone(), constraint, self.assigning(targets, &chosen, span, env))
             }
@@ -69,7 +71,7 @@ impl Checker<'_> {
             StmtKind::Select(branches, otherwise) => {
                 let mut branches = self.branches(branches, env);
                 if let Some(otherwise) = otherwise {
-                    let none = branches.iter().map(|(test, _)| Formula::predicate(Op::Not, [test.clone()]));
+                    let none = branches.iter().map(|(test, _)| Formula::predicate(Op::Not, [self.copy(test, span)]));
                     branches.push((Formula::conjunction(none.collect()), self.statement(otherwise, env)));
                 }
                 let mut options = branches.into_iter().map(|(test, body)| guarded(test, body)).collect_vec();
@@ -81,7 +83,8 @@ impl Checker<'_> {
                 for (values, body) in cases {
                     let values = values.iter().map(|value| self.expect(value, &selector.ty, env)).collect();
                     let values = Formula::operation(Op::SetOf, values, Type::set(selector.ty.clone()));
-                    branches.push((Formula::predicate(Op::In, [selector.clone(), values]), self.statement(body, env)));
+                    let test = Formula::predicate(Op::In, [self.copy(&selector, span), values]);
+                    branches.push((test, self.statement(body, env)));
                 }
                 Effect::If(branches, self.otherwise(otherwise, span, env))
             }
@@ -131,6 +134,10 @@ impl Checker<'_> {
 
     fn parallel(&mut self, stmts: &[Stmt], env: Env) -> Effect {
         let mut parts = self.statements(stmts, env);
+        // The walks below follow calls, which are bounded only while the limits hold.
+        if self.has_stopped() {
+            return Effect::Parallel(parts);
+        }
         let mut written = FxHashSet::default();
         for part in &parts {
             for id in part.footprint(&self.machine).may_write {
@@ -145,9 +152,12 @@ impl Checker<'_> {
     }
 
     fn assigned_twice(&mut self, id: VariableId, span: Span) {
-        let mut entities = self.locals.iter().map(|(name, entity)| (name, entity)).chain(&self.globals);
-        let name =
-            entities.find(|(_, entity)| entity.formula().variable() == Some(id)).map(|(name, _)| format!("`{name}`"));
+        if self.has_stopped() {
+            return;
+        }
+        let is_it =
+            |(_, entity): &(_, &Entity)| matches!(entity, Entity::Variable(it) | Entity::Constant(it) if it.id == id);
+        let name = self.locals.iter().chain(&self.globals).find(is_it).map(|(name, _)| format!("`{name}`"));
         let message = format!("{} is assigned twice at the same time", name.unwrap_or("a variable".into()));
         self.error(span, message, "join the two assignments, or run them one after the other with `;`");
     }
@@ -186,7 +196,7 @@ impl Checker<'_> {
     }
 
     fn assignment(&mut self, targets: &[Expr], values: Vec<Formula>, env: Env) -> Effect {
-        let mut assignments: Vec<(VariableId, Formula)> = Vec::new();
+        let mut assignments: Vec<(VariableId, Formula)> = Vec::with_capacity(targets.len());
         let mut written = FxHashSet::default();
         for (target, value) in targets.iter().zip(values) {
             match self.update(target, value, env) {
@@ -199,6 +209,10 @@ impl Checker<'_> {
 
     /// Turns an assignment to a point or a field into one to the whole variable.
     fn update(&mut self, target: &Expr, value: Formula, env: Env) -> Option<(VariableId, Formula)> {
+        self.nested(target.span, |checker| checker.update_nested(target, value, env))?
+    }
+
+    fn update_nested(&mut self, target: &Expr, value: Formula, env: Env) -> Option<(VariableId, Formula)> {
         let span = target.span.to(value.span);
         match &target.kind {
             ExprKind::Name(name) if let Some((actual, caller)) = argument(name, env) => {
@@ -226,7 +240,7 @@ impl Checker<'_> {
                 None
             }
             ExprKind::Call(function, arguments) => {
-                let (old, point) = (self.expression(function, env), self.tuple(arguments, env));
+                let (old, point) = (self.expression(function, env), self.arguments(arguments, target.span, env));
                 let applied = self.apply(Op::Apply, vec![old, point], target.span);
                 self.require(&applied.ty, &value.ty, value.span);
                 let [old, point] = applied.operands.try_into().ok()?;
@@ -284,7 +298,9 @@ impl Checker<'_> {
     }
 
     fn operation_call(&mut self, routine: usize, targets: &[Expr], arguments: &[Expr], span: Span, env: Env) -> Effect {
-        self.count_inlined(routine);
+        if !self.admit_call(routine, span) {
+            return Statement::skip(span).effect;
+        }
         let callee = &self.machine.routines[routine];
         let (name, parameters, outputs) = (callee.name.clone(), callee.parameters.clone(), callee.outputs.clone());
         self.has_arity(&name, parameters.len(), arguments.len(), span);

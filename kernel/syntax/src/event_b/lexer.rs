@@ -40,13 +40,14 @@ static SYMBOLS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
 
 /// The tokens of a whole component, for colouring. A label comes as a text.
 pub(crate) fn tokenize(file: FileId, text: &str) -> Vec<Token> {
-    let mut tokens = scan(file, text, 0, |rest| match rest.starts_with('@') {
+    let tokens = scan(file, text, 0, |rest| match rest.starts_with('@') {
         true => {
             let label = rest.split(char::is_whitespace).next().unwrap_or(rest);
             (TokenKind::Text(label.into()), label.len())
         }
         false => next_token(rest, &|_| false),
     });
+    let mut tokens = Vec::from_iter(tokens);
     for token in &mut tokens {
         if let TokenKind::Name(name) = &token.kind
             && let Some(keyword) = STRUCTURE.split(' ').find(|keyword| **keyword == **name)

@@ -165,8 +165,8 @@ impl Parser<'_> {
             TokenKind::Symbol(symbol) => [",", ".", "(", ")", "<--"].contains(symbol),
             token => matches!(token, TokenKind::Name(_)),
         };
-        let length = (1..).take_while(in_header).count();
-        self.symbol() == ";" && length > 0 && self.symbol_ahead(length + 1) == sign
+        let length = if self.symbol() == ";" { (1..).take_while(in_header).count() } else { 0 };
+        length > 0 && self.symbol_ahead(length + 1) == sign
     }
 
     fn operations(&mut self) -> Vec<Operation> {
@@ -212,7 +212,7 @@ impl Parser<'_> {
     fn definitions(&mut self, definitions: &mut Definitions) {
         while !self.at_clause_end() && self.errors.len() < MAX_ERRORS {
             if let TokenKind::Text(text) = self.peek().clone() {
-                definitions.files.push(Name { text, span: self.span(), description: None });
+                definitions.files.push(Name::new(text, self.span()));
                 self.advance();
             } else {
                 match self.definition() {

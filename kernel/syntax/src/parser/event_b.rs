@@ -77,14 +77,15 @@ impl EventB<'_, '_> {
                 let error = Diagnostic::error(self.0.span(), format!("`{op}` cannot follow `{before}` in Event-B"));
                 return Err(Box::new(error.hint("say with brackets which goes first")));
             }
+            let is_chained = neighbour.is_some() && matches!(op, Op::And | Op::Or);
+            if !is_chained {
+                self.0.deepen()?;
+            }
             self.0.advance();
             let right = self.above(level + 1)?;
             match &mut left.kind {
-                ExprKind::Op(Op::And | Op::Or, operands) if neighbour.is_some() => operands.push(right),
-                _ => {
-                    self.0.deepen()?;
-                    left = Expr::new(ExprKind::Op(op, vec![left, right]), start);
-                }
+                ExprKind::Op(_, operands) if is_chained => operands.push(right),
+                _ => left = Expr::new(ExprKind::Op(op, vec![left, right]), start),
             }
             (left.span, previous) = (self.0.since(start), Some((op, level)));
         }
@@ -109,8 +110,9 @@ impl EventB<'_, '_> {
     fn postfixed(&mut self) -> Parsed<Expr> {
         let start = self.0.span();
         let mut expr = self.primary()?;
-        loop {
-            let kind = match self.0.symbol() {
+        while let symbol @ ("(" | "[" | "~") = self.0.symbol() {
+            self.0.deepen()?;
+            let kind = match symbol {
                 "(" => match (&expr.kind, self.enclosed(")")?) {
                     (ExprKind::Op(side @ (Op::Left | Op::Right), none), pair) if none.is_empty() => {
                         ExprKind::Op(*side, vec![pair])
@@ -118,12 +120,11 @@ impl EventB<'_, '_> {
                     (_, argument) => ExprKind::Call(Box::new(expr), vec![argument]),
                 },
                 "[" => ExprKind::Op(Op::Image, vec![expr, self.enclosed("]")?]),
-                _ if self.0.accept("~") => ExprKind::Op(Op::Inverse, vec![expr]),
-                _ => return Ok(expr),
+                _ => self.0.expect("~").map(|()| ExprKind::Op(Op::Inverse, vec![expr]))?,
             };
-            self.0.deepen()?;
             expr = Expr::new(kind, self.0.since(start));
         }
+        Ok(expr)
     }
 
     /// The formula between the bracket at hand and its partner.
@@ -196,7 +197,10 @@ impl EventB<'_, '_> {
         let (mut names, mut typings) = (Vec::new(), Vec::new());
         let patterns = self.list(|parser| parser.above(level::PAIR))?;
         let patterns = patterns.into_iter().map(|pattern| declare(pattern, &mut names, &mut typings));
-        let pattern = patterns.collect::<Parsed<Vec<_>>>()?.into_iter().reduce(pair);
+        let mut patterns = patterns.collect::<Parsed<Vec<_>>>()?;
+        // Only a lambda makes a tuple of them.
+        patterns.retain(|_| binder == Binder::Lambda);
+        patterns.iter().try_for_each(|_| self.0.deepen())?;
         self.0.expect(".")?;
         let mut constraint = self.formula()?;
         if !typings.is_empty() {
@@ -209,7 +213,7 @@ impl EventB<'_, '_> {
         }
         self.0.expect("|")?;
         let body = self.above(level::PAIR)?;
-        Ok(match pattern.filter(|_| binder == Binder::Lambda) {
+        Ok(match patterns.into_iter().reduce(pair) {
             Some(pattern) => bind(Binder::Collect, names, constraint, pair(pattern, body)),
             None => bind(binder, names, constraint, body),
         })
@@ -237,7 +241,7 @@ fn pair(left: Expr, right: Expr) -> Expr {
 fn declare(pattern: Expr, names: &mut Vec<Name>, typings: &mut Vec<Expr>) -> Parsed<Expr> {
     let kind = match pattern.kind {
         ExprKind::Name(text) => {
-            names.push(Name { text: text.clone(), span: pattern.span, description: None });
+            names.push(Name::new(text.clone(), pattern.span));
             ExprKind::Name(text)
         }
         ExprKind::Op(Op::Pair, sides) => {
@@ -255,9 +259,7 @@ fn declare(pattern: Expr, names: &mut Vec<Name>, typings: &mut Vec<Expr>) -> Par
 
 fn free_names(expr: &Expr, known: &mut FxHashSet<Arc<str>>, names: &mut Vec<Name>) {
     match &expr.kind {
-        ExprKind::Name(text) if known.insert(text.clone()) => {
-            names.push(Name { text: text.clone(), span: expr.span, description: None });
-        }
+        ExprKind::Name(text) if known.insert(text.clone()) => names.extend(expr.as_name()),
         ExprKind::Op(_, parts) => parts.iter().for_each(|part| free_names(part, known, names)),
         ExprKind::Call(callee, parts) => [&**callee, &parts[0]].iter().for_each(|it| free_names(it, known, names)),
         ExprKind::Bind(_, bound, parts) => {

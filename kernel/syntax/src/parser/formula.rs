@@ -68,6 +68,9 @@ impl Parser<'_> {
                     Shape::Infix(level) if level >= lowest => level,
                     _ => return Ok(left),
                 };
+                if chain != Some(op) {
+                    parser.deepen()?;
+                }
                 parser.advance();
                 let right = parser.above(if op == Op::Power { level } else { level + 1 })?;
                 let span = parser.since(start);
@@ -77,9 +80,7 @@ impl Parser<'_> {
                         left.span = span;
                     }
                     _ => {
-                        parser.deepen()?;
-                        left =
-                            operation(op, if mirror.is_some() { vec![right, left] } else { vec![left, right] }, span);
+                        left = operation(op, if mirror.is_some() { vec![right, left] } else { vec![left, right] }, span)
                     }
                 }
                 chain = matches!(op, Op::And | Op::Or).then_some(op);
@@ -104,11 +105,10 @@ impl Parser<'_> {
         if symbolic {
             annotate(&mut expr, |note| note.symbolic = true);
         }
-        loop {
+        while ["(", "[", "~", "'"].contains(&self.symbol()) {
             let opening = self.span();
-            let kind = if self.symbol() == "(" {
-                ExprKind::Call(Box::new(expr), self.optional_list(Self::formula)?)
-            } else if self.accept("[") {
+            self.deepen()?;
+            let kind = if self.accept("[") {
                 let set = self.bracketed_formula()?;
                 self.close("]", opening)?;
                 ExprKind::Op(Op::Image, vec![expr, set])
@@ -117,11 +117,11 @@ impl Parser<'_> {
             } else if self.accept("'") {
                 ExprKind::Field(Box::new(expr), self.name()?)
             } else {
-                return Ok(expr);
+                ExprKind::Call(Box::new(expr), self.optional_list(Self::formula)?)
             };
-            self.deepen()?;
             expr = Expr::new(kind, self.since(start));
         }
+        Ok(expr)
     }
 
     fn primary(&mut self) -> Parsed<Expr> {
@@ -296,10 +296,7 @@ impl Parser<'_> {
         }
         let values = self.separated(",", Self::formula)?;
         self.close("]", opening)?;
-        let names = items.into_iter().map(|item| match item.kind {
-            ExprKind::Name(text) => Some(Name { text, span: item.span, description: None }),
-            _ => None,
-        });
+        let names = items.iter().map(Expr::as_name);
         let Some(names) = names.collect::<Option<Vec<_>>>().filter(|names| names.len() == values.len()) else {
             let error = Diagnostic::error(self.since(opening), "this substitution needs one value for each name");
             return Err(Box::new(error.hint("write `[x, y := E, F] P`")));

@@ -8,9 +8,14 @@ mod template;
 
 use std::sync::Arc;
 
-use crate::lexer::{Token, TokenKind, tokenize, tokenize_from};
+use rustc_hash::FxHashMap;
+
+use crate::lexer::{Token, TokenKind, tokens};
 use crate::tree::{Component, Definitions, Expr, Name};
-use crate::{Diagnostic, FileId, MAX_NESTING, Span, with_deep_stack};
+use crate::{Diagnostic, FileId, MAX_NESTING, Span, grouped, with_deep_stack};
+
+/// In one text. It bounds the memory of the tree.
+const MAX_TOKENS: usize = 10_000_000;
 
 /// Parses a machine, a refinement or an implementation.
 pub fn parse_component(file: FileId, text: &str) -> Result<Component, Vec<Diagnostic>> {
@@ -32,41 +37,56 @@ fn parse<'a, T>(
     text: &'a str,
     rule: impl FnOnce(&mut Parser<'a>) -> Parsed<T>,
 ) -> Result<T, Vec<Diagnostic>> {
-    Parser::new(text, tokenize(file, text)).run(rule)
+    Parser::new(text, tokens(file, text)).run(rule)
 }
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 struct Parser<'a> {
     text: &'a str,
-    tokens: Vec<Token>,
+    /// Tokens that are spelt alike share one kind, and so one copy of their name.
+    kinds: Vec<TokenKind>,
+    /// Each with an index into `kinds`. There is at least the end.
+    tokens: Vec<(u32, Span)>,
     /// Each pragma with the index of the token that follows it.
     pragmas: Vec<(usize, &'static str, Arc<str>)>,
     at: usize,
+    /// The level of the rule at hand, and the lowest level of the tree that it has built so far.
     depth: usize,
+    deepest: usize,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
-    /// Parses from the byte `start` on.
-    fn within(file: FileId, text: &'a str, start: usize) -> Self {
-        Self::new(text, tokenize_from(file, text, start))
-    }
-
-    fn new(text: &'a str, all: Vec<Token>) -> Self {
-        let (mut tokens, mut pragmas) = (Vec::new(), Vec::new());
-        for token in all {
-            match token.kind {
+    fn new(text: &'a str, all: impl Iterator<Item = Token>) -> Self {
+        let (mut kinds, mut tokens, mut pragmas, mut errors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut known = FxHashMap::default();
+        for Token { kind, span } in all {
+            if tokens.len() + pragmas.len() > MAX_TOKENS {
+                let error = Diagnostic::error(span, format!("the text has over {} tokens", grouped(MAX_TOKENS)));
+                errors.push(error.hint("split it into several files"));
+                break;
+            }
+            match kind {
                 TokenKind::Comment => {}
                 TokenKind::Pragma(keyword, argument) => pragmas.push((tokens.len(), keyword, argument)),
-                _ => tokens.push(token),
+                kind => {
+                    let index = known.entry(&text[span.range()]).or_insert_with(|| {
+                        kinds.push(kind);
+                        kinds.len() as u32 - 1
+                    });
+                    tokens.push((*index, span));
+                }
             }
         }
-        Self { text, tokens, pragmas, at: 0, depth: 0, errors: Vec::new() }
+        Self { text, kinds, tokens, pragmas, at: 0, depth: 0, deepest: 0, errors }
     }
 
     /// Applies a rule that must take all the tokens.
     fn run<T>(mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Result<T, Vec<Diagnostic>> {
+        if !self.errors.is_empty() {
+            return Err(self.errors);
+        }
         let result = with_deep_stack(|| rule(&mut self)).and_then(|tree| match self.peek() {
             TokenKind::End => Ok(tree),
             _ => Err(self.unexpected("the end of the text")),
@@ -80,7 +100,7 @@ impl<'a> Parser<'a> {
     }
 
     fn ahead(&self, distance: usize) -> &TokenKind {
-        self.tokens.get(self.at + distance).map_or(&TokenKind::End, |token| &token.kind)
+        self.tokens.get(self.at + distance).map_or(&TokenKind::End, |token| &self.kinds[token.0 as usize])
     }
 
     fn peek(&self) -> &TokenKind {
@@ -97,12 +117,12 @@ impl<'a> Parser<'a> {
     }
 
     fn span(&self) -> Span {
-        self.tokens[self.at].span
+        self.tokens[self.at].1
     }
 
     /// From `start` to the last token read.
     fn since(&self, start: Span) -> Span {
-        start.to(self.tokens[self.at.saturating_sub(1)].span)
+        start.to(self.tokens[self.at.saturating_sub(1)].1)
     }
 
     fn advance(&mut self) {
@@ -146,7 +166,7 @@ impl<'a> Parser<'a> {
     fn unexpected(&self, expected: &str) -> Box<Diagnostic> {
         let (span, found) = match self.peek() {
             TokenKind::Invalid(message, hint) => return Box::new(Diagnostic::error(self.span(), message).hint(*hint)),
-            TokenKind::End => (self.tokens[self.at.saturating_sub(1)].span, "the end of the text".to_owned()),
+            TokenKind::End => (self.tokens[self.at.saturating_sub(1)].1, "the end of the text".to_owned()),
             TokenKind::Text(_) => (self.span(), "a string".to_owned()),
             _ => (self.span(), format!("`{}`", &self.text[self.span().range()])),
         };
@@ -156,7 +176,7 @@ impl<'a> Parser<'a> {
 
     /// Recognises the usual slips from the two tokens around an error.
     fn likely_slip(&self) -> Option<String> {
-        let previous = &self.tokens[self.at.checked_sub(1)?].kind;
+        let previous = &self.kinds[self.tokens[self.at.checked_sub(1)?].0 as usize];
         let ends_operand = !matches!(previous, TokenKind::Symbol(s) if ![")", "}", "]", "TRUE", "FALSE"].contains(s));
         let slip = match (previous, self.peek()) {
             (TokenKind::Symbol(last @ (";" | "||" | "&" | "," | "or")), TokenKind::Symbol(_) | TokenKind::End) => {
@@ -185,10 +205,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Counts one more level of the tree being built.
+    /// Puts all that the rule at hand has built one level lower, under a new node.
     fn deepen(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        if self.depth <= MAX_NESTING {
+        self.deepest += 1;
+        if self.deepest <= MAX_NESTING {
             return Ok(());
         }
         let error = Diagnostic::error(self.span(), format!("this is nested more than {MAX_NESTING} levels deep"));
@@ -196,9 +216,11 @@ impl<'a> Parser<'a> {
     }
 
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.depth;
+        let outer = std::mem::replace(&mut self.deepest, self.depth);
+        self.depth += 1;
         let result = self.deepen().and_then(|()| rule(self));
-        self.depth = depth;
+        self.depth -= 1;
+        self.deepest = self.deepest.max(outer);
         result
     }
 
@@ -207,6 +229,7 @@ impl<'a> Parser<'a> {
         while self.accept(separator) {
             items.push(item(self)?);
         }
+        items.shrink_to_fit();
         Ok(items)
     }
 
@@ -234,13 +257,14 @@ impl<'a> Parser<'a> {
     }
 
     fn dotted_name(&mut self) -> Parsed<Name> {
-        let mut name = self.name()?;
+        let mut parts = vec![self.name()?];
         while self.symbol() == "." && matches!(self.ahead(1), TokenKind::Name(_)) {
             self.advance();
-            let part = self.name()?;
-            name = Name { text: format!("{}.{}", name.text, part.text).into(), span: name.span.to(part.span), ..part };
+            parts.push(self.name()?);
         }
-        Ok(name)
+        let joined = (parts.len() > 1).then(|| Vec::from_iter(parts.iter().map(|part| &*part.text)).join(".").into());
+        let (start, last) = (parts[0].span, parts.remove(parts.len() - 1));
+        Ok(Name { text: joined.unwrap_or(last.text), span: start.to(last.span), ..last })
     }
 
     fn names(&mut self) -> Parsed<Vec<Name>> {

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::lexer::TokenKind;
-use crate::tree::{Expr, ExprKind, Name, Stmt, StmtKind};
+use crate::tree::{Expr, ExprKind, Stmt, StmtKind};
 use crate::{Diagnostic, Span};
 
 impl Parser<'_> {
@@ -52,10 +52,10 @@ impl Parser<'_> {
             "VAR" => StmtKind::Var(self.names()?, self.body_after("IN")?),
             "CASE" => self.case(opening)?,
             "WHILE" => StmtKind::While {
-                condition: self.formula()?,
+                condition: self.formula()?.into(),
                 body: self.body_after("DO")?,
-                invariant: self.formula_after("INVARIANT")?,
-                variant: self.formula_after("VARIANT")?,
+                invariant: self.formula_after("INVARIANT")?.into(),
+                variant: self.formula_after("VARIANT")?.into(),
             },
             _ => {
                 self.at = before;
@@ -126,6 +126,5 @@ fn as_call(expr: Expr) -> Option<StmtKind> {
         ExprKind::Call(callee, arguments) => (*callee, arguments),
         _ => (expr, Vec::new()),
     };
-    let ExprKind::Name(text) = callee.kind else { return None };
-    Some(StmtKind::Call { outputs: Vec::new(), name: Name { text, span: callee.span, description: None }, arguments })
+    Some(StmtKind::Call { outputs: Vec::new(), name: callee.as_name()?, arguments })
 }

@@ -6,11 +6,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use skep_syntax::tree::{self, Clauses, Link};
 
-use super::{Flattener, Unit};
-use crate::typing::{Checker, Entity};
+use super::{Flattener, Unit, append};
+use crate::typing::{ByName, Checker, Entity};
 use crate::{Abstraction, Effect, Formula, Operation, Statement, Variable, VariableId};
 
 impl Unit {
+    pub(super) fn renamed(&self, name: &Arc<str>) -> Arc<str> {
+        if self.prefix.is_empty() { name.clone() } else { format!("{}{name}", self.prefix).into() }
+    }
+
     fn keeps(&self, formula: &Formula) -> bool {
         self.dropped.is_empty()
             || !formula.any(&mut |part| part.variable().is_some_and(|id| self.dropped.contains_key(&id)))
@@ -37,17 +41,17 @@ fn retain_conjuncts(predicate: &mut Formula, keep: impl Fn(&Formula) -> bool) {
 impl Flattener {
     pub(super) fn behaviour(&mut self, clauses: &Clauses, unit: &mut Unit, abstraction: Option<&Unit>) {
         self.variables(clauses, unit, abstraction);
-        let invariant =
-            clauses.invariant.iter().flat_map(|invariant| self.checker.predicate(invariant, None).into_conjuncts());
-        let (kept, gluing): (Vec<_>, Vec<_>) = invariant.partition(|conjunct| unit.keeps(conjunct));
+        let invariant = clauses.invariant.as_ref().map(|invariant| self.checker.predicate(invariant, None));
+        let mut kept = invariant.map(Formula::into_conjuncts).unwrap_or_default();
+        let gluing = kept.extract_if(.., |conjunct| !unit.keeps(conjunct)).collect();
         self.checker.retry();
         let assertions =
             clauses.assertions.iter().flat_map(|assertion| self.checker.predicate(assertion, None).into_conjuncts());
         let inherited = |select: fn(&Unit) -> &Vec<Formula>| abstraction.map(select).cloned().unwrap_or_default();
         unit.assertions =
             inherited(|unit| &unit.assertions).into_iter().chain(assertions).filter(|it| unit.keeps(it)).collect();
-        unit.invariant =
-            inherited(|unit| &unit.invariant).into_iter().filter(|it| unit.keeps(it)).chain(kept).collect();
+        unit.invariant = inherited(|unit| &unit.invariant).into_iter().filter(|it| unit.keeps(it)).collect();
+        append(&mut unit.invariant, kept);
         if let Some(abstraction) = abstraction {
             let newly_dropped = unit.dropped.iter().filter(|(id, _)| !abstraction.dropped.contains_key(*id));
             let variables = newly_dropped.map(|(_, (_, variable))| variable.clone()).collect();
@@ -84,13 +88,14 @@ impl Flattener {
         let linked: FxHashSet<VariableId> = unit.visible.values().map(|variable| variable.id).collect();
         let inherited = |name: &str| abstraction?.visible.get(name).filter(|variable| !linked.contains(&variable.id));
         unit.concrete = abstraction.map(|unit| unit.concrete.clone()).unwrap_or_default();
-        let mut own: indexmap::IndexMap<Arc<str>, Variable> = unit
+        let mut own: ByName<Variable> = unit
             .concrete
             .iter()
             .filter(|name| !unit.visible.contains_key(*name))
             .filter_map(|name| Some((name.clone(), inherited(name)?.clone())))
             .collect();
         let mut declared = FxHashSet::default();
+        own.reserve(clauses.concrete_variables.len() + clauses.abstract_variables.len());
         let listed = clauses.concrete_variables.iter().chain(&clauses.abstract_variables);
         for name in &listed.flat_map(|name| self.checker.listed_names(name)).collect_vec() {
             if !declared.insert(name.text.clone()) || unit.statics.contains_key(&name.text) {
@@ -100,15 +105,12 @@ impl Flattener {
             if abstraction.is_some() && unit.visible.contains_key(&name.text) {
                 continue;
             }
-            let fresh = || Variable {
-                name: format!("{}{}", unit.prefix, name.text).into(),
-                ..self.checker.variable(name, None)
-            };
+            let fresh = || Variable { name: unit.renamed(&name.text), ..self.checker.variable(name, None) };
             own.insert(name.text.clone(), inherited(&name.text).cloned().unwrap_or_else(fresh));
         }
         unit.concrete.extend(clauses.concrete_variables.iter().map(|name| name.text.clone()));
         unit.variables = own.values().cloned().collect();
-        unit.visible.extend(own.clone());
+        unit.visible.extend(own.iter().map(|(name, variable)| (name.clone(), variable.clone())));
 
         if let Some(abstraction) = abstraction {
             let kept: FxHashSet<VariableId> = unit.visible.values().map(|variable| variable.id).collect();
@@ -116,13 +118,13 @@ impl Flattener {
             let all = earlier.chain(abstraction.visible.clone()).filter(|(_, variable)| !kept.contains(&variable.id));
             unit.dropped = all.map(|(name, variable)| (variable.id, (name, variable))).collect();
         }
-        let readable = unit.dropped.values().cloned().chain(unit.visible.clone());
-        self.checker.globals.extend(readable.map(|(name, variable)| (name, Entity::Constant(variable))));
+        let readable = unit.dropped.values().map(|(name, variable)| (name, variable)).chain(&unit.visible);
+        self.checker.globals.extend(readable.map(|(name, it)| (name.clone(), Entity::Constant(it.clone()))));
         self.checker.globals.extend(own.into_iter().map(|(name, variable)| (name, Entity::Variable(variable))));
     }
 
     fn dropped_in(&self, statement: &Statement, unit: &Unit) -> Option<Arc<str>> {
-        if unit.dropped.is_empty() {
+        if unit.dropped.is_empty() || self.checker.has_stopped() {
             return None;
         }
         let footprint = statement.footprint(&self.checker.machine);
@@ -189,15 +191,14 @@ impl Flattener {
         if let Some(refined) = refined.map(|index| &self.checker.machine.routines[index]) {
             for (mine, theirs) in [(&parameters, &refined.parameters), (&outputs, &refined.outputs)] {
                 for (mine, theirs) in mine.iter().zip(theirs).filter(|_| mine.len() == theirs.len()) {
-                    self.checker.unifier.unify(&mine.ty, &theirs.ty);
+                    self.checker.unifier.unify(&mine.ty, &theirs.ty).ok();
                 }
             }
         }
-        let outer = self.checker.locals.len();
-        self.checker.locals.extend(parameters.iter().map(|it| (it.name.clone(), Entity::Constant(it.clone()))));
-        self.checker.locals.extend(outputs.iter().map(|it| (it.name.clone(), Entity::Variable(it.clone()))));
+        let names = Entity::named(&parameters, Entity::Constant).chain(Entity::named(&outputs, Entity::Variable));
+        let outer = self.checker.locals.enter(names);
         let mut body = self.concrete_statement(&operation.body, unit);
-        self.checker.locals.truncate(outer);
+        self.checker.locals.leave(outer);
         // An output has no value yet, so a conjunct about it can only be meant to type it.
         if let Effect::Precondition(guard, _) | Effect::Any(_, guard, _) = &mut body.effect {
             retain_conjuncts(guard, |conjunct| !outputs.iter().any(|output| conjunct.mentions(output.id)));

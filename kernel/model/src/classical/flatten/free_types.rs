@@ -11,11 +11,13 @@ use crate::{Formula, FreeType, Head, Type, Variable};
 impl Flattener {
     pub(super) fn free_types(&mut self, declared: &[tree::FreeType]) -> Names {
         let first = self.checker.machine.free_types.len();
-        let mut names = Names::new();
+        let mut names = Names::default();
         // All the sets come first, since a constructor may take any of them.
         for (id, free_type) in (first..).zip(declared) {
             let set = self.free_constant(&free_type.name, Type::set(Type::Free(id)));
-            names.insert(set.name.clone(), Entity::Constant(set));
+            if names.insert(set.name.clone(), Entity::Constant(set)).is_some() {
+                self.checker.declared_twice(&free_type.name);
+            }
             self.checker
                 .machine
                 .free_types

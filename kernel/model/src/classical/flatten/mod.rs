@@ -4,19 +4,20 @@ mod behaviour;
 mod free_types;
 mod statics;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skep_syntax::tree::{ExprKind, Link};
 use skep_syntax::{Diagnostic, FileId, Op};
 
 use super::loader::Loaded;
-use crate::typing::{Checker, Entity, Names};
+use crate::typing::{ByName, Checker, Entity, Names};
 use crate::{Effect, Formula, Machine, Operation, Statement, Type, Variable, VariableId};
 
 /// One instance of a component. `a.M` and `b.M` are two.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Unit {
     name: Arc<str>,
     /// What its variables and operations are renamed with, such as `a.`.
@@ -25,7 +26,7 @@ struct Unit {
     /// The sets and constants that it declares or can see.
     statics: Names,
     /// The variables that it declares or can see, by the names that it uses for them.
-    visible: IndexMap<Arc<str>, Variable>,
+    visible: ByName<Variable>,
     /// Variables of its abstractions that it does not keep.
     dropped: IndexMap<VariableId, (Arc<str>, Variable)>,
     variables: Vec<Variable>,
@@ -35,11 +36,10 @@ struct Unit {
     assertions: Vec<Formula>,
     initialisation: Option<Statement>,
     /// Indices into the machine's routines.
-    operations: IndexMap<Arc<str>, usize>,
+    operations: ByName<usize>,
     links: Vec<Linked>,
 }
 
-#[derive(Clone)]
 struct Linked {
     link: Link,
     unit: usize,
@@ -55,7 +55,7 @@ impl Linked {
 
 struct Flattener {
     checker: Checker<'static>,
-    units: Vec<Unit>,
+    units: Vec<Rc<Unit>>,
     instances: FxHashMap<(FileId, String), usize>,
     /// Sets and constants are shared between the instances of a component.
     shared_sets: FxHashMap<FileId, Names>,
@@ -74,14 +74,18 @@ pub(super) fn flatten(main: &Loaded) -> (Machine, Vec<Diagnostic>) {
     flattener.checker.allows_simultaneous =
         permission.is_some_and(|value| matches!(value.kind, ExprKind::Op(Op::BoolTrue, _)));
     let root = flattener.instance(main, String::new(), false);
-    flattener.defer_set_parameters(root);
-    flattener.assemble(root);
-    flattener.special_definitions(main);
-    let mut checker = flattener.checker;
-    let types = checker.machine.types_only();
-    let mut machine = std::mem::replace(&mut checker.machine, types);
-    checker.finish_machine(&mut machine);
-    (machine, checker.diagnostics)
+    if !flattener.checker.has_stopped() {
+        flattener.defer_set_parameters(root);
+        flattener.assemble(root);
+        flattener.special_definitions(main);
+    }
+    let Flattener { mut checker, .. } = flattener;
+    (checker.finish_machine(), checker.into_diagnostics())
+}
+
+/// Mostly there is one long list, which then need not be copied.
+fn append<T>(all: &mut Vec<T>, more: Vec<T>) {
+    if all.is_empty() { *all = more } else { all.extend(more) }
 }
 
 impl Flattener {
@@ -109,12 +113,16 @@ impl Flattener {
         let abstraction = loaded.refines.as_ref().map(|refined| self.instance(refined, unit.prefix.clone(), included));
         let abstraction = abstraction.map(|index| self.units[index].clone());
 
-        self.checker.definitions = loaded.definitions.clone();
-        self.statics(loaded, &mut unit, abstraction.as_ref(), included);
-        self.behaviour(&loaded.component.clauses, &mut unit, abstraction.as_ref());
-        self.checker.retry();
+        // Renaming can double the visible variables at each level.
+        let visible = unit.links.iter().map(|linked| self.units[linked.unit].visible.len()).sum();
+        if self.checker.admit((visible, 0), loaded.component.name.span) {
+            self.checker.definitions = loaded.definitions.clone();
+            self.statics(loaded, &mut unit, abstraction.as_deref(), included);
+            self.behaviour(&loaded.component.clauses, &mut unit, abstraction.as_deref());
+            self.checker.retry();
+        }
         self.instances.insert((loaded.file, unit.prefix.clone()), self.units.len());
-        self.units.push(unit);
+        self.units.push(Rc::new(unit));
         self.units.len() - 1
     }
 
@@ -129,50 +137,49 @@ impl Flattener {
     fn assemble(&mut self, root: usize) {
         let mut order = IndexSet::new();
         self.running(root, &mut order);
-        let machine = &mut self.checker.machine;
-        let units = || order.iter().map(|&index| &self.units[index]);
-        machine.variables = units().flat_map(|unit| unit.variables.clone()).collect();
-        machine.invariant = units().flat_map(|unit| unit.invariant.clone()).collect();
-        machine.assertions = units().flat_map(|unit| unit.assertions.clone()).collect();
-        let mut steps: Vec<_> = units().filter_map(|unit| unit.initialisation.clone()).collect();
+        let (machine, mut units) = (&mut self.checker.machine, std::mem::take(&mut self.units));
+        let links = order.iter().flat_map(|&index| &units[index].links);
+        let included: FxHashSet<_> = links.filter(|it| it.is_inclusion()).map(|it| it.unit).collect();
+        for unit in order.iter().rev().filter(|index| !included.contains(index)).map(|&index| &units[index]) {
+            for (name, &routine) in &unit.operations {
+                machine.operations.push(Operation { name: unit.renamed(name), ..machine.routines[routine].clone() });
+            }
+        }
+        let mut steps = Vec::new();
+        for index in order {
+            let unit = Rc::into_inner(std::mem::take(&mut units[index])).expect("no refinement is being built");
+            append(&mut machine.variables, unit.variables);
+            append(&mut machine.invariant, unit.invariant);
+            append(&mut machine.assertions, unit.assertions);
+            steps.extend(unit.initialisation);
+        }
         if let Some(span) = steps.last().map(|step| step.span) {
             machine.initialisation =
                 if steps.len() == 1 { steps.remove(0) } else { Statement { effect: Effect::Sequence(steps), span } };
         }
-        let included =
-            |index| units().flat_map(|unit| &unit.links).any(|linked| linked.unit == index && linked.is_inclusion());
-        for unit in order.iter().rev().filter(|&&index| !included(index)).map(|&index| &self.units[index]) {
-            for (name, &routine) in &unit.operations {
-                let name = format!("{}{name}", unit.prefix).into();
-                machine.operations.push(Operation { name, ..machine.routines[routine].clone() });
-            }
-        }
         let initialised = machine.initialisation.footprint(machine).may_write;
-        for variable in machine.variables.clone().iter().filter(|variable| !initialised.contains(&variable.id)) {
-            let name = &variable.name;
-            let warning = Diagnostic::warning(variable.span, format!("`{name}` is never initialised"));
-            self.checker.report(warning.hint(format!("add `{name} := …` to INITIALISATION")));
-        }
+        let unset = machine.variables.iter().filter(|it| !initialised.contains(&it.id)).map(
+            |Variable { name, span, .. }| {
+                let warning = Diagnostic::warning(*span, format!("`{name}` is never initialised"));
+                warning.hint(format!("add `{name} := …` to INITIALISATION"))
+            },
+        );
+        let mut names = FxHashSet::default();
+        let repeated = machine.constants.iter().chain(&machine.variables).filter(|it| !names.insert(&it.name));
+        let repeated = repeated.map(|Variable { name, span, .. }| {
+            let warning = Diagnostic::warning(*span, format!("another machine declares `{name}` too"));
+            warning.hint("the two are unrelated, and where both are visible, one hides the other; rename one of them")
+        });
+        Vec::from_iter(unset.chain(repeated)).into_iter().for_each(|warning| self.checker.report(warning));
     }
 
     /// Reads `GOAL`, `SCOPE`, `HEURISTIC_FUNCTION` and `SET_PREF_…`. A faulty one does not keep the model from loading.
     fn special_definitions(&mut self, main: &Loaded) {
         let checker = &mut self.checker;
         checker.machine.definitions = main.definitions.values().cloned().collect();
-        let variables = checker
-            .machine
-            .variables
-            .iter()
-            .map(|variable| (variable.name.clone(), Entity::Constant(variable.clone())));
         checker.globals.retain(|_, entity| matches!(entity, Entity::Term(_)));
-        checker.globals.extend(
-            checker
-                .machine
-                .constants
-                .iter()
-                .map(|constant| (constant.name.clone(), Entity::Constant(constant.clone())))
-                .chain(variables),
-        );
+        let state = checker.machine.constants.iter().chain(&checker.machine.variables);
+        checker.globals.extend(Entity::named(state, Entity::Constant));
         for (name, definition) in &main.definitions {
             let preference = name.strip_prefix("SET_PREF_").filter(|&it| it != "ALLOW_SIMULTANEOUS_ASSIGNMENTS");
             let Some(body) = definition.formula.as_ref().filter(|_| definition.parameters.is_empty()) else { continue };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use skep_syntax::Op;
 use skep_syntax::tree::{Clauses, Expr, ExprKind, Name};
 
-use super::{Flattener, Unit};
+use super::{Flattener, Unit, append};
 use crate::classical::loader::Loaded;
 use crate::typing::{Entity, Names};
 use crate::{Carrier, CarrierId, Formula, Head, Type, Variable};
@@ -13,7 +13,7 @@ use crate::{Carrier, CarrierId, Formula, Head, Type, Variable};
 impl Flattener {
     pub(super) fn statics(&mut self, loaded: &Loaded, unit: &mut Unit, abstraction: Option<&Unit>, included: bool) {
         let clauses = &loaded.component.clauses;
-        let inherited = abstraction.into_iter().chain(unit.links.iter().map(|linked| &self.units[linked.unit]));
+        let inherited = abstraction.into_iter().chain(unit.links.iter().map(|linked| &*self.units[linked.unit]));
         self.checker.globals = inherited.flat_map(|other| other.statics.clone()).collect();
 
         unit.parameters = match abstraction {
@@ -50,7 +50,7 @@ impl Flattener {
     fn add_properties(&mut self, predicate: &Option<Expr>) {
         if let Some(predicate) = predicate {
             let conjuncts = self.checker.predicate(predicate, None).into_conjuncts();
-            self.checker.machine.properties.extend(conjuncts);
+            append(&mut self.checker.machine.properties, conjuncts);
             self.checker.retry();
         }
     }
@@ -83,8 +83,8 @@ impl Flattener {
     /// A parameter that is not in capitals, but is used as a set of anything, stands for a deferred set too.
     pub(super) fn defer_set_parameters(&mut self, main: usize) {
         for parameter in self.units[main].parameters.clone() {
-            if matches!(self.checker.unifier.resolve(&parameter.ty, None).element(), Some(Type::Open(_))) {
-                let name = Name { text: parameter.name.clone(), span: parameter.span, description: None };
+            if matches!(self.checker.unifier.sketch(&parameter.ty).element(), Some(Type::Open(_))) {
+                let name = Name::new(parameter.name.clone(), parameter.span);
                 let sides = vec![parameter.formula(), self.carrier(&name, None)[0].1.formula()];
                 let equation = self.checker.apply(Op::Equal, sides, parameter.span);
                 self.checker.machine.properties.push(equation);
@@ -93,7 +93,7 @@ impl Flattener {
     }
 
     fn sets(&mut self, clauses: &Clauses) -> Names {
-        let mut names = Names::new();
+        let mut names = Names::default();
         for set in &clauses.sets {
             let elements = set.elements.as_ref().map(|elements| self.element_names(elements, 0));
             let declared = std::iter::once(set.name.clone()).chain(elements.iter().flatten().cloned());
@@ -111,14 +111,10 @@ impl Flattener {
     }
 
     fn element_names(&mut self, elements: &Expr, depth: usize) -> Vec<Name> {
-        let name = |item: &Expr| match &item.kind {
-            ExprKind::Name(text) => Some(Name { text: text.clone(), span: item.span, description: None }),
-            _ => None,
-        };
         match &elements.kind {
             ExprKind::Op(Op::SetOf, items)
                 if !items.is_empty()
-                    && let Some(names) = items.iter().map(name).collect() =>
+                    && let Some(names) = items.iter().map(Expr::as_name).collect() =>
             {
                 names
             }
@@ -148,7 +144,6 @@ impl Flattener {
         abstraction: Option<&Unit>,
     ) -> Vec<Variable> {
         let mut declared = rustc_hash::FxHashSet::default();
-        let prefix = if unit.parameters.is_empty() { "" } else { &unit.prefix };
         let constant = |name: &Name| {
             if !declared.insert(name.text.clone()) || self.shared_sets[&loaded.file].contains_key(&name.text) {
                 self.checker.declared_twice(name);
@@ -156,8 +151,8 @@ impl Flattener {
             if let Some(Entity::Constant(inherited)) = abstraction.and_then(|unit| unit.statics.get(&name.text)) {
                 return inherited.clone();
             }
-            let constant =
-                Variable { name: format!("{prefix}{}", name.text).into(), ..self.checker.variable(name, None) };
+            let own = if unit.parameters.is_empty() { name.text.clone() } else { unit.renamed(&name.text) };
+            let constant = Variable { name: own, ..self.checker.variable(name, None) };
             self.checker.machine.constants.push(constant.clone());
             constant
         };
@@ -179,7 +174,7 @@ impl Flattener {
             for (parameter, argument) in parameters.iter().zip(&reference.arguments) {
                 let value = self.checker.expect(argument, &parameter.ty, None);
                 let machine = &mut self.checker.machine;
-                if machine.constants.iter().any(|constant| constant.id == parameter.id) {
+                if machine.constants.iter().rev().any(|constant| constant.id == parameter.id) {
                     machine.properties.push(Formula {
                         span: argument.span,
                         ..Formula::predicate(Op::Equal, [parameter.formula(), value])

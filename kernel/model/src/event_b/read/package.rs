@@ -1,7 +1,7 @@
 //! ProB's `.eventb` packages: the components of one refinement chain, already parsed by Rodin.
 
 use super::prolog::{Reader, Term};
-use super::{Flaw, terms};
+use super::{Flaw, MAX_ELEMENTS, terms};
 use crate::event_b::component::{Component, Convergence, Element, Event, Kind};
 
 const OPENING: &str = "load_event_b_project";
@@ -27,6 +27,9 @@ impl Package {
 }
 
 fn each<T>(list: &Term, read: impl Fn(&Term) -> Result<T, Flaw>) -> Result<Vec<T>, Flaw> {
+    if list.arguments.len() > MAX_ELEMENTS {
+        return Err(Flaw { message: format!("this lists over {MAX_ELEMENTS} elements"), offset: list.offset });
+    }
     if list.name.is_empty() { list.arguments.iter().map(read).collect() } else { Err(list.unexpected()) }
 }
 

@@ -3,14 +3,12 @@
 use quick_xml::events::{BytesStart, Event as Xml};
 use quick_xml::{Reader, XmlVersion};
 
-use super::Flaw;
+use super::{Flaw, MAX_ELEMENTS};
 use crate::event_b::component::{Component, Convergence, Element, Event, INITIALISATION, Kind};
 
 const PREFIX: &[u8] = b"org.eventb.core.";
 const MAX_DEPTH: usize = 256;
 const MAX_PARTS: usize = 500_000;
-/// Of Event-B's own elements.
-const MAX_ELEMENTS: usize = 20_000;
 
 pub(in crate::event_b) fn read_component(kind: Kind, name: &str, text: &str) -> Result<Component, Flaw> {
     let mut reader = Reader::from_str(text);
