@@ -224,16 +224,11 @@ impl Differ<'_> {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashMap;
-    use std::path::PathBuf;
-
     use super::*;
     use crate::{Animator, Settings};
 
     fn model() -> Model {
-        let path = PathBuf::from("M.mch");
-        let files = HashMap::from([(path.clone(), "MACHINE M SETS ROUTE = {R1, R2, R5} END".to_owned())]);
-        crate::load(&path, &files, &Settings::default()).expect("the machine is well formed")
+        crate::load_text("MACHINE M SETS ROUTE = {R1, R2, R5} END", &Settings::default()).expect("it is well formed")
     }
 
     fn typed(model: &Model, text: &str) -> Typed {
