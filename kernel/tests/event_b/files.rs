@@ -134,23 +134,7 @@ fn bombs_and_broken_files_are_refused() {
     assert!(first_error(open("P.zip", &File("P.zip".into(), b"PK".into()))).starts_with("cannot read `P.zip`"));
 }
 
-const PACKAGE: &str = r"package(load_event_b_project([
-event_b_model(none,'M1',[sees(none,['C']),refines(none,m0),variables(none,[identifier(none,'z\344\hler')]),
- invariant(none,[equal(rodinpos('M1',glue,'\''),identifier(none,'z\344\hler'),unary_minus(none,identifier(none,n)))]),
- % a comment
- events(none,[event(none,'INITIALISATION',['INITIALISATION'],[],[],
-   [assign(rodinpos(act1,x),[identifier(none,'z\344\hler')],[integer(none,0)])],[]),
-  event(none,down,ordinary(none),[up],[],[greater(rodinpos(grd1,x),identifier(none,'z\344\hler'),integer(none,-2))],[],
-   [assign(none,[identifier(none,'z\344\hler')],[minus(none,identifier(none,'z\344\hler'),
-     minus(none,integer(none,3),integer(none,2)))])],
-   [witness(none,identifier(none,'n\''),equal(none,identifier(none,'n\''),add(none,identifier(none,n),integer(none,1))))])])]),
-event_b_model(none,m0,[sees(none,['C']),variables(none,[identifier(none,n)]),
- invariant(none,[member(rodinpos(inv1,x),identifier(none,n),natural_set(none))]),
- events(none,[event(none,'INITIALISATION',[],[],[],[assign(none,[identifier(none,n)],[integer(none,0)])],[]),
-  event(none,up,[],[],[],[becomes_element_of(none,[identifier(none,n)],interval(none,integer(none,1),integer(none,3)))],[])])])],
-[event_b_context(none,'C',[extends(none,[]),constants(none,[identifier(none,a)]),sets(none,[deferred_set(none,'S')]),
- axioms(none,[partition(none,identifier(none,'S'),[set_extension(none,[identifier(none,a)])])]),theorems(none,[])])],
-[exporter_version(3)],_Error)).";
+const PACKAGE: &str = include_str!("Countdown.eventb");
 
 #[test]
 fn a_package_loads_like_the_project_that_it_came_from() {

@@ -1,0 +1,6 @@
+//! Rodin files and `.eventb` packages, through type checking and the merging of refinements.
+#![no_main]
+
+use skep_fuzz::Bundle;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| Bundle::new(bytes).iter().for_each(Bundle::load_machine));
