@@ -81,3 +81,8 @@ fn other_bytes_elsewhere_are_named_as_the_cause() {
         assert!(error(&[file]).ends_with("this has bytes that are not UTF-8"));
     }
 }
+
+#[test]
+fn an_accent_may_be_a_character_of_its_own() {
+    assert!(load(&[("M.mch", "MACHINE M CONSTANTS z\u{e4}hler PROPERTIES za\u{308}hler = 1 END".as_bytes())]).is_ok());
+}

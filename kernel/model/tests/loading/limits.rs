@@ -61,7 +61,7 @@ fn every_kind_of_nesting_counts() {
     }
     assert!(load(&format!("PROPERTIES 1 = {}", nest("{1 |-> 1}(", "1", ")", 3900))).is_ok());
     let arguments = format!("CONSTANTS f PROPERTIES f({}) = 1", chain("#", 5000).join(", "));
-    let substitutions = format!("PROPERTIES {} x = 1", format!("[x := 1] {}", "[x := x + 1] ".repeat(2100)));
+    let substitutions = format!("PROPERTIES [x := 1] {} x = 1", "[x := x + 1] ".repeat(2100));
     let aliases =
         format!("DEFINITIONS D0 == x; {} VARIABLES x INITIALISATION D5000 := 1", chain("D# == D@", 5000).join("; "));
     for clauses in [arguments, substitutions, aliases] {

@@ -6,9 +6,11 @@ mod formula;
 mod substitution;
 mod template;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::lexer::{Token, TokenKind, tokens};
 use crate::tree::{Component, Definitions, Expr, Name};
@@ -71,7 +73,12 @@ impl<'a> Parser<'a> {
                 TokenKind::Comment => {}
                 TokenKind::Pragma(keyword, argument) => pragmas.push((tokens.len(), keyword, argument)),
                 kind => {
-                    let index = known.entry(&text[span.range()]).or_insert_with(|| {
+                    let spelling = match &kind {
+                        // An accent may be a character of its own, or part of its letter.
+                        TokenKind::Name(name) if !name.is_ascii() => text[span.range()].nfc().collect(),
+                        _ => Cow::Borrowed(&text[span.range()]),
+                    };
+                    let index = known.entry(spelling).or_insert_with(|| {
                         kinds.push(kind);
                         kinds.len() as u32 - 1
                     });

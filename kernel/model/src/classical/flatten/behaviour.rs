@@ -110,7 +110,12 @@ impl Flattener {
         }
         unit.concrete.extend(clauses.concrete_variables.iter().map(|name| name.text.clone()));
         unit.variables = own.values().cloned().collect();
-        unit.visible.extend(own.iter().map(|(name, variable)| (name.clone(), variable.clone())));
+        let assignable: FxHashSet<VariableId> = own.values().map(|variable| variable.id).collect();
+        if unit.visible.is_empty() {
+            unit.visible = own
+        } else {
+            unit.visible.extend(own)
+        }
 
         if let Some(abstraction) = abstraction {
             let kept: FxHashSet<VariableId> = unit.visible.values().map(|variable| variable.id).collect();
@@ -119,8 +124,10 @@ impl Flattener {
             unit.dropped = all.map(|(name, variable)| (variable.id, (name, variable))).collect();
         }
         let readable = unit.dropped.values().map(|(name, variable)| (name, variable)).chain(&unit.visible);
-        self.checker.globals.extend(readable.map(|(name, it)| (name.clone(), Entity::Constant(it.clone()))));
-        self.checker.globals.extend(own.into_iter().map(|(name, variable)| (name, Entity::Variable(variable))));
+        let entity =
+            |it: &Variable| if assignable.contains(&it.id) { Entity::Variable } else { Entity::Constant }(it.clone());
+        self.checker.globals.reserve(unit.dropped.len() + unit.visible.len());
+        self.checker.globals.extend(readable.map(|(name, variable)| (name.clone(), entity(variable))));
     }
 
     fn dropped_in(&self, statement: &Statement, unit: &Unit) -> Option<Arc<str>> {
