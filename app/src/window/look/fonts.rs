@@ -23,17 +23,18 @@ pub fn icon() -> FontId {
 }
 
 pub fn definitions() -> FontDefinitions {
-    let files: [(&str, &[u8]); 5] = [
+    let files: [(&str, &[u8]); 6] = [
         ("text", include_bytes!("../../../../assets/fonts/Inter-Medium.otf")),
         (BOLD, include_bytes!("../../../../assets/fonts/Inter-SemiBold.otf")),
         ("code", include_bytes!("../../../../assets/fonts/JetBrainsMono-Regular.ttf")),
         ("math", include_bytes!("../../../../assets/fonts/NotoSansMath-Regular.ttf")),
+        ("arcs", include_bytes!("../../../../assets/fonts/NotoSansSymbols-Regular.ttf")),
         ("icons", egui_phosphor::Variant::Regular.font_bytes()),
     ];
     let families = [
-        (FontFamily::Proportional, ["text", "icons", "math"]),
-        (FontFamily::Name(BOLD.into()), [BOLD, "icons", "math"]),
-        (FontFamily::Monospace, ["code", "math", "text"]),
+        (FontFamily::Proportional, ["text", "icons", "math", "arcs"]),
+        (FontFamily::Name(BOLD.into()), [BOLD, "icons", "math", "arcs"]),
+        (FontFamily::Monospace, ["code", "math", "text", "arcs"]),
     ];
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
@@ -52,7 +53,7 @@ mod tests {
     fn b_symbols_have_glyphs() {
         let ctx = egui::Context::default();
         ctx.set_fonts(definitions());
-        let symbols = "¬·×÷λ‥⁀⁻¹ℕℙℝℤ₁←↑→↓↔↠↣↦⇒⇔⇸∀∃∅∈∉∏∑−∘∥∧∨∩∪∼≔≠≤≥⊂⊄⊆⊈⊕⊗⊤⊥⋂⋃▷◁⟵⤀⤔⤖⩤⩥…";
+        let symbols = "¬·×÷λ‥⁀⁻¹ℕℙℝℤ₁←↑→↓↔↠↣↦⇒⇔⇸∀∃∅∈∉∏∑−∘∥∧∨∩∪∼≔≠≤≥⊂⊄⊆⊈⊕⊗⊤⊥⌒⌢⋂⋃▷◁⟵⤀⤔⤖⩤⩥…";
         let mut output = ctx.run_ui(Default::default(), |ui| {
             // `has_glyph` denies every glyph of the font that supplies the replacement box.
             let glyph = |symbol: char| {
