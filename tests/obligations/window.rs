@@ -154,7 +154,9 @@ fn whatever_is_on_screen_is_kept_in_one_step() {
     window.press(Modifiers::NONE, Key::Escape);
     window.click("Keep the graph as task");
     window.click_all(&["Space", "Keep the statistics as task", "Coverage", "Keep the coverage as task", "Values"]);
-    window.click_all(&["Keep the least and greatest as task", "Keep the counts of values as task"]);
+    for task in ["Keep the least and greatest as task", "Keep the counts of values as task"] {
+        window.click_all(&["Keep as task…", task]);
+    }
     window.click_all(&["Matrices", "Keep the matrix as task", "Matrices", "Proofs", "Keep the proof as task"]);
     window.click_all(&["Monte Carlo", "Keep the experiment as task", "Refinement"]);
     window.fill_in("Abstraction", "A.mch");

@@ -92,6 +92,26 @@ fn a_what_if_branches_off_the_presented_trace_and_one_key_returns() {
 }
 
 #[test]
+fn a_what_if_can_be_chosen_by_keyboard_and_leaves_the_trace_the_current_branch() {
+    let mut window = Window::example("Jugs");
+    window.press_all(&[Key::P, Key::ArrowRight, Key::ArrowDown]);
+    assert_eq!(window.focus(), "Fill: small");
+    window.press_all(&[Key::Enter]);
+    assert!(window.has("Back to the trace (T)"));
+    window.press_all(&[Key::T, Key::Escape]);
+    assert!(window.has("Step 3 of 8"));
+}
+
+#[test]
+fn a_shape_is_chosen_from_the_list_and_bound_with_enter() {
+    let mut window = tank(r#"(svg: "d.svg")"#);
+    window.press_all(&[Key::I]);
+    window.click_all(&["Shape water", "Choose an operation", "fill", "Predicate, if any"]);
+    window.answer("by = 1");
+    assert!(window.read("M.visb.ron").contains(r#"id: "water", event: "fill""#), "{}", window.read("M.visb.ron"));
+}
+
+#[test]
 fn a_binding_leaves_json_glue_alone() {
     let mut window = Window::machine(TANK);
     let json = r#"{"svg": "d.svg", "events": [{"id": "tap", "event": "turn"}]}"#;

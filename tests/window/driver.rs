@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers};
-use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::kittest::{By, NodeT, Queryable};
 use egui_kittest::{Harness, HarnessBuilder, Node};
-use skep::window::{App, Launch};
+use skep::window::{App, FileAnswer, Launch};
 
 /// Only there to turn a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -33,7 +33,9 @@ impl Window {
         folder: Rc<tempfile::TempDir>,
     ) -> Self {
         let launch = Launch { data: Some(folder.path().join("data")), ..Launch::default() };
-        Self { harness: builder.build_eframe(|context| App::new(&context.egui_ctx, storage, launch)), folder }
+        let mut harness = builder.build_eframe(|context| App::new(&context.egui_ctx, storage, launch));
+        harness.state_mut().set_file_dialog(|_| FileAnswer::Unavailable);
+        Self { harness, folder }
     }
 
     /// Ends the program as `kill -9` would, once it has had time to write, and starts it again.
@@ -175,6 +177,26 @@ impl Window {
     pub fn type_text(&mut self, text: &str) {
         self.harness.event(egui::Event::Text(text.to_owned()));
         self.settle();
+    }
+
+    /// Presses keys without modifiers.
+    pub fn press_all(&mut self, keys: &[Key]) {
+        keys.iter().for_each(|&key| self.press(Modifiers::NONE, key));
+    }
+
+    /// Takes the first match in the palette.
+    pub fn command(&mut self, words: &str) {
+        self.press(Modifiers::COMMAND, Key::K);
+        self.answer(words);
+    }
+
+    pub fn focused(&self) -> Option<Node<'_>> {
+        self.harness.query_all(By::new().predicate(|node| node.is_focused() && node.parent().is_some())).next()
+    }
+
+    /// The label of what has the focus.
+    pub fn focus(&self) -> String {
+        self.focused().and_then(|node| node.accesskit_node().label()).unwrap_or_default()
     }
 
     /// Finds text in the source, and types in front of it.

@@ -1,10 +1,12 @@
 //! The window, clicked through by label.
 
+mod access;
 mod checking;
 mod driver;
 mod editing;
 mod event_b;
 mod history;
+mod keyboard;
 mod matrices;
 mod monkey;
 mod opening;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use eframe::App as _;
 use egui::{Key, Modifiers};
+use skep::window::FileAnswer;
 
 use crate::driver::Window;
 
@@ -41,6 +42,38 @@ fn a_syntax_error_shows_its_line_and_place_until_it_is_corrected() {
     window.write("M.mch", COUNTER);
     window.click("Try again");
     assert!(window.has("Invariant holds"));
+}
+
+#[test]
+fn a_typo_is_mended_where_the_text_cursor_lands() {
+    let mut window = Window::machine(&COUNTER.replace("x : NAT", "x : AT").replace("inc = x", "\ninc = 1x"));
+    window.press_all(&[Key::Delete]);
+    assert!(window.mentions("M.mch, line 1,") && !window.mentions("M.mch, line 2,"));
+    window.click("M.mch, line 1, column 37");
+    window.type_text("N");
+    assert!(window.has("Your edits leave no error. Save them to open it."));
+    window.click("Save and open");
+    assert!(window.has("Invariant holds"));
+}
+
+#[test]
+fn the_file_dialog_answers_a_prompt_or_says_that_there_is_none() {
+    let mut window = Window::machine(COUNTER);
+    window.command("export csv");
+    window.click("Browse…");
+    window.draw_until(|window| window.mentions("This desktop offers no file dialog"));
+    window.click("Cancel");
+
+    // The dialog has asked about replacing the file.
+    window.write("Other M.csv", "");
+    window.harness.state_mut().set_file_dialog(|request| match (request.folder, request.new_name) {
+        (Some(folder), Some(name)) => FileAnswer::Picked(folder.join(format!("Other {name}"))),
+        _ => FileAnswer::Cancelled,
+    });
+    window.command("export csv");
+    window.click("Browse…");
+    window.draw_until(|window| window.mentions("Exported"));
+    assert!(window.read("Other M.csv").starts_with("step,"));
 }
 
 #[test]

@@ -8,19 +8,24 @@ use egui::{CentralPanel, Pos2, Ui};
 use skep_kernel::{Expression, Report, Settings};
 
 use super::command::Command;
+use super::file_dialog::{self, FileAnswer, FileDialog};
+use super::focus::Focus;
 use super::graph::Graphs;
 use super::matrices::Matrices;
-use super::message::{Message, Outbox, Question};
+use super::message::{Message, Outbox};
 use super::obligations::Board;
 use super::origin::Origin;
 use super::picture::{self, Pictures};
+use super::question::Question;
 use super::saved::Saved;
+use super::screen_reader::ScreenReader;
 use super::session::{Notice, Session};
 use super::simulation::Simulator;
 use super::task::{GRACE, Task, Workers};
+use super::type_ahead::TypeAhead;
 use super::update::{Chooser, Listing, Reloading};
 use super::workspace::{Opened, Workspace};
-use super::{APP_ID, Launch, NAME, chrome, file_dialog, look, panes};
+use super::{APP_ID, Launch, NAME, chrome, look, panes};
 
 pub struct App {
     pub(super) saved: Saved,
@@ -40,12 +45,13 @@ pub struct App {
     /// The last attempt to open a model, if it failed. The session before it lives on.
     pub(super) failure: Option<Failure>,
     pub(super) overlay: Option<Overlay>,
-    pub(super) file_dialog: Option<Receiver<file_dialog::Answer>>,
+    pub(super) file_dialog: FileDialog,
+    pub(super) browsing: Option<(Question, Receiver<FileAnswer>)>,
     pub(super) copying: Option<Task<String>>,
     /// Where the pointer took the last step. While it rests there, no preview hides what the step changed.
     pub(super) resting_pointer: Option<Pos2>,
-    /// The field that gets the focus in the next frame, when its pane is in front.
-    pub(super) focusing: Option<egui::Id>,
+    pub(super) focus: Focus,
+    type_ahead: TypeAhead,
     title: String,
 }
 
@@ -77,12 +83,17 @@ pub struct Prompt {
     /// The text as a formula, if the question wants one.
     pub formula: Option<Task<Result<Arc<Expression>, Report>>>,
     pub submitted: bool,
+    /// Where a relative path starts, if not in the working folder.
+    pub folder: Option<PathBuf>,
+    /// The file that the user has agreed to replace.
+    pub replaceable: Option<PathBuf>,
     pub objection: Option<Report>,
 }
 
 impl App {
     pub fn new(ctx: &egui::Context, storage: Option<&dyn eframe::Storage>, launch: Launch) -> Self {
         look::install(ctx);
+        ctx.add_plugin(ScreenReader);
         let data = launch.data.or_else(|| eframe::storage_dir(APP_ID)).unwrap_or_else(|| format!(".{APP_ID}").into());
         let mut app = Self {
             saved: storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY)).unwrap_or_default(),
@@ -101,16 +112,23 @@ impl App {
             exporting: None,
             failure: None,
             overlay: None,
-            file_dialog: None,
+            file_dialog: file_dialog::native,
+            browsing: None,
             copying: None,
             resting_pointer: None,
-            focusing: None,
+            focus: Focus::default(),
+            type_ahead: TypeAhead::default(),
             title: NAME.to_owned(),
         };
         if let Some(path) = launch.model {
             app.open_with(Origin::File(path), launch.trace);
         }
         app
+    }
+
+    /// Asks for files in another way than with the desktop's dialog.
+    pub fn set_file_dialog(&mut self, dialog: FileDialog) {
+        self.file_dialog = dialog;
     }
 
     /// Whether no work is under way or waits to be shown.
@@ -213,24 +231,22 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let (ctx, mut out) = (ui.ctx().clone(), Outbox::default());
         self.poll(&ctx);
-        if let Some(field) = self.focusing.take() {
-            ctx.memory_mut(|memory| memory.request_focus(field));
-        }
+        self.focus.before_drawing(&ctx);
         self.read_input(&ctx, &mut out);
         self.draw(ui, &mut out);
-        // A screen reader cannot cope with a focus on something that was not drawn.
-        let focused = ctx.memory(|memory| memory.focused());
-        if let Some(field) = focused.filter(|&field| ctx.viewport(|it| it.this_pass.widgets.get(field).is_none())) {
-            ctx.memory_mut(|memory| memory.surrender_focus(field));
-        }
+        self.focus.after_drawing(ui);
         self.update(&ctx, out);
         self.keep(&ctx);
         self.retitle(&ctx);
-        if self.session.as_ref().is_some_and(|session| session.run.is_some()) {
+        if self.type_ahead.needs_frames() || self.session.as_ref().is_some_and(|session| session.run.is_some()) {
             ctx.request_repaint();
         } else if !self.is_idle() {
             ctx.request_repaint_after(GRACE);
         }
+    }
+
+    fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
+        self.type_ahead.hold_back(&mut input.events, ctx.text_edit_focused());
     }
 
     fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {

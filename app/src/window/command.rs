@@ -1,6 +1,7 @@
 //! The one list of commands. It feeds menus, buttons, shortcuts and the palette.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
+use itertools::Itertools;
 
 use super::App;
 use super::look::icons;
@@ -167,6 +168,8 @@ commands! {
         FilterOperations "Filter operations" FUNNEL [CTRL F],
         FindText "Find in source" LIST_MAGNIFYING_GLASS [CTRL_SHIFT F],
         Console "Evaluate a formula" TERMINAL [CTRL E],
+        NextPane "Next pane" ARROW_SQUARE_RIGHT [PLAIN F6],
+        PreviousPane "Previous pane" ARROW_SQUARE_LEFT [SHIFT F6],
         EnabledOnly "Enabled operations only" EYE_SLASH [PLAIN E],
         ChangedOnly "Changed values only" PLUS_MINUS [PLAIN C],
         Ascii "ASCII notation" TEXT_AA [PLAIN A],
@@ -199,9 +202,9 @@ impl Command {
             Self::Widen => check.is_some_and(|check| check.standing() == Standing::Incomplete && !check.was_paused()),
             Self::CheckFormula => session.is_some_and(|session| session.temporal.can_check()),
             Self::CheckFormulas => session.is_some_and(|session| session.temporal.has_formulas()),
-            Self::WriteFormula | Self::CheckRefinement | Self::PlayBranch => session.is_some(),
-            Self::Caption => history.is_some_and(|history| history.parent(history.cursor()).is_some()),
-            Self::First | Self::Back => history.is_some_and(|history| history.parent(history.cursor()).is_some()),
+            Self::First | Self::Back | Self::Caption => {
+                history.is_some_and(|history| history.parent(history.cursor()).is_some())
+            }
             Self::Forward | Self::Last => history.is_some_and(|history| history.next().is_some()),
             Self::NextBranch | Self::DeleteBranch => history.is_some_and(|history| history.rails().tips.len() > 1),
             Self::UndoDelete => history.is_some_and(|history| history.can_undo()),
@@ -211,48 +214,10 @@ impl Command {
             Self::PauseSimulation => session.is_some_and(|session| session.playback.is_playing()),
             Self::Slower => session.is_some() && app.simulator.speed_after(-1).is_some(),
             Self::Faster => session.is_some() && app.simulator.speed_after(1).is_some(),
-            Self::ChooseSimulation | Self::ExportTimedTrace => session.is_some(),
             Self::UnfoldMatrix | Self::ExportMatrix => session.is_some() && app.matrices.has_table(),
-            Self::ShowReadWrite | Self::ShowEnabling | Self::ShowIndependence => session.is_some(),
-            Self::ShowEnablingGraph | Self::ShowProofs | Self::WhyNoReduction => session.is_some(),
             Self::ExportGraph => session.is_some() && app.graphs.has_drawing(),
             Self::ExportFigures => session.is_some() && app.graphs.has_table(),
-            Self::ShowNeighbourhood | Self::ShowSpace | Self::Project | Self::FindInGraph | Self::ShowFigures => {
-                session.is_some()
-            }
-            Self::RandomStep
-            | Self::RandomSteps
-            | Self::RunUntil
-            | Self::Retry
-            | Self::AddWatch
-            | Self::NameBranch
-            | Self::FilterOperations
-            | Self::EnabledOnly
-            | Self::ChangedOnly
-            | Self::SaveProject
-            | Self::ExportTrace
-            | Self::ExportTable
-            | Self::ExportReport
-            | Self::Requirements
-            | Self::Validate
-            | Self::KeepCheck
-            | Self::KeepBranch
-            | Self::AddRequirement
-            | Self::AddMachine
-            | Self::FindState
-            | Self::CheckOptions
-            | Self::Compare
-            | Self::ClearHistory
-            | Self::Console
-            | Self::Present
-            | Self::ExportPicture
-            | Self::ChooseGlue
-            | Self::Inspect
-            | Self::ShowClickables
-            | Self::FitPicture
-            | Self::ZoomIn
-            | Self::ZoomOut
-            | Self::ResetLayout => session.is_some(),
+            _ => session.is_some(),
         }
     }
 
@@ -272,11 +237,36 @@ impl Command {
         }
     }
 
+    /// Whether a line parts it from the command before it in its menu.
+    pub fn starts_group(self) -> bool {
+        use Command::*;
+        [Save, ExportTrace, RestoreExample, Retry, Simulate, ChooseSimulation, WriteFormula, Widen, Requirements]
+            .iter()
+            .chain(&[CheckOptions, NextBranch, DeleteBranch, ChooseGlue, FitPicture, ShowProofs, UnfoldMatrix])
+            .chain(&[FindInGraph, ShowFigures, NextPane, EnabledOnly, SwitchTheme])
+            .contains(&self)
+    }
+
+    /// Further words by which the palette finds it.
+    pub fn synonyms(self) -> &'static str {
+        match self {
+            Self::KeepBranch => "trace regression test",
+            Self::KeepCheck | Self::Validate => "run regression tests",
+            Self::ExportTrace => "save prob2trace",
+            Self::ExportPicture => "save html svg png gif",
+            Self::ChooseGlue => "load svg visb visualisation",
+            Self::Check => "model check verify invariant deadlock",
+            Self::CheckOptions => "settings sizes bounds",
+            Self::WriteFormula => "ltl ctl",
+            Self::ClearHistory => "reset restart clear history",
+            Self::Console => "console",
+            Self::SwitchTheme => "theme",
+            _ => "",
+        }
+    }
+
     pub fn shortcut_text(self, ctx: &egui::Context) -> String {
-        self.spec()
-            .shortcut
-            .map(|shortcut| ctx.format_shortcut(&shortcut).replace("Period", ".").replace("Comma", ","))
-            .unwrap_or_default()
+        self.spec().shortcut.map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
     }
 
     /// Takes the key presses that are shortcuts out of the frame's input.
@@ -286,7 +276,7 @@ impl Command {
         ctx.input_mut(|input| {
             input.events.retain(|event| {
                 let &egui::Event::Key { key, modifiers, pressed: true, .. } = event else { return true };
-                let edits_text = (!modifiers.command && !matches!(key, Key::F2 | Key::F5)) || key == Key::Z;
+                let edits_text = (!modifiers.command && !matches!(key, Key::F2 | Key::F5 | Key::F6)) || key == Key::Z;
                 let matches = |it: KeyboardShortcut| it.logical_key == key && modifiers.matches_exact(it.modifiers);
                 let command = Self::ALL.iter().find(|command| command.spec().shortcut.is_some_and(matches));
                 let command = command.filter(|_| !(typing && edits_text));
@@ -304,8 +294,6 @@ impl Command {
 
 #[cfg(test)]
 mod tests {
-    use itertools::Itertools;
-
     use super::*;
 
     #[test]

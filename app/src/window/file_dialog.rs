@@ -7,27 +7,43 @@ use std::time::{Duration, Instant};
 /// A desktop without a dialog answers like a user who cancels, only faster than any user can.
 const FASTEST_CANCEL: Duration = Duration::from_millis(400);
 
-pub enum Answer {
+pub struct FileRequest {
+    pub title: &'static str,
+    pub folder: Option<PathBuf>,
+    pub extensions: &'static [&'static str],
+    /// The name to suggest, if the file is to be written.
+    pub new_name: Option<String>,
+}
+
+pub enum FileAnswer {
     Picked(PathBuf),
     Cancelled,
     Unavailable,
 }
 
-pub fn ask(ctx: &egui::Context, folder: Option<PathBuf>) -> Receiver<Answer> {
+/// Returns when the user has answered.
+pub type FileDialog = fn(FileRequest) -> FileAnswer;
+
+pub fn native(request: FileRequest) -> FileAnswer {
+    let asked = Instant::now();
+    let dialog = rfd::FileDialog::new()
+        .set_title(request.title)
+        .add_filter(request.extensions.join(", "), request.extensions)
+        .add_filter("All files", &["*"]);
+    let dialog = request.folder.into_iter().fold(dialog, rfd::FileDialog::set_directory);
+    let picked = match request.new_name {
+        Some(name) => dialog.set_file_name(name).save_file(),
+        None => dialog.pick_file(),
+    };
+    let unpicked = if asked.elapsed() < FASTEST_CANCEL { FileAnswer::Unavailable } else { FileAnswer::Cancelled };
+    picked.map_or(unpicked, FileAnswer::Picked)
+}
+
+pub fn ask(ctx: &egui::Context, dialog: FileDialog, request: FileRequest) -> Receiver<FileAnswer> {
     let (reply, answer) = channel();
     let ctx = ctx.clone();
     std::thread::spawn(move || {
-        let asked = Instant::now();
-        let dialog = rfd::FileDialog::new()
-            .set_title("Open a model, a project or a trace")
-            .add_filter(
-                "Models, projects and traces",
-                &["mch", "ref", "imp", "sys", "bum", "buc", "eventb", "zip", "skep", "prob2project", "prob2trace"],
-            )
-            .add_filter("All files", &["*"]);
-        let picked = folder.into_iter().fold(dialog, rfd::FileDialog::set_directory).pick_file();
-        let unpicked = if asked.elapsed() < FASTEST_CANCEL { Answer::Unavailable } else { Answer::Cancelled };
-        if reply.send(picked.map_or(unpicked, Answer::Picked)).is_ok() {
+        if reply.send(dialog(request)).is_ok() {
             ctx.request_repaint();
         }
     });

@@ -10,7 +10,9 @@ use super::graph::{GraphMessage, Shown};
 use super::matrices::MatrixMessage;
 use super::obligations::BoardMessage;
 use super::origin::Origin;
+use super::panes::Pane;
 use super::picture::{Canvas, PictureMessage};
+use super::question::Question;
 use super::refinement::RefinementMessage;
 use super::session::{Found, SectionKind, Topic, ValuePath, Wanted};
 use super::simulation::SimulationMessage;
@@ -22,12 +24,16 @@ pub enum Message {
     Open(Origin),
     Forget(PathBuf),
     DismissFailure,
+    /// Also gives the focus to its tab.
+    ShowPane(Pane),
     Reveal(Span),
     CopyText(String),
     CopyValue(Typed),
     Ask(Question),
     EditPrompt(String),
     SubmitPrompt,
+    /// Answers the prompt with the file dialog.
+    Browse,
     EditPalette {
         query: String,
         selected: usize,
@@ -71,29 +77,6 @@ pub enum ConsoleMessage {
     Complete(usize),
     Recall { earlier: bool },
     Submit,
-}
-
-/// What a prompt asks for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Question {
-    Path,
-    StepCount,
-    Goal,
-    Watch,
-    BranchName(NodeId),
-    Caption(NodeId),
-    State,
-    TraceFile,
-    TableFile,
-    PictureFile,
-    GraphFile,
-    MatrixFile,
-    FiguresFile,
-    Glue,
-    Simulation,
-    TimedTraceFile,
-    ReportFile,
-    Machine,
 }
 
 #[derive(Clone)]

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use skep_kernel::{Fingerprint, Trace, write_atomically};
 
+use super::question::{Input, Question};
+
 pub struct Example {
     pub name: &'static str,
     pub extension: &'static str,
@@ -51,14 +53,18 @@ pub enum Origin {
     Example(&'static Example),
 }
 
+/// A path as people type or paste it: perhaps in quotes, perhaps starting with `~`.
+pub fn typed_path(text: &str) -> PathBuf {
+    let path = Path::new(text.trim().trim_matches(['"', '\'']));
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
 impl Origin {
-    /// A path as people type or paste it: perhaps in quotes, perhaps starting with `~`.
     pub fn typed(text: &str) -> Self {
-        let path = Path::new(text.trim().trim_matches(['"', '\'']));
-        Self::File(match (path.strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => path.to_owned(),
-        })
+        Self::File(typed_path(text))
     }
 
     pub fn file_name(&self) -> String {
@@ -82,7 +88,7 @@ impl Origin {
     pub fn glue(&self) -> Option<&Path> {
         let Self::File(path) = self else { return None };
         let extension = path.extension()?;
-        ["json", "ron", "def", "svg"].iter().any(|it| extension.eq_ignore_ascii_case(it)).then_some(path)
+        Question::Read(Input::Glue).extensions().iter().any(|it| extension.eq_ignore_ascii_case(it)).then_some(path)
     }
 
     /// An example is copied to the data folder, where it can be edited like any other model.

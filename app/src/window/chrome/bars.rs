@@ -23,9 +23,12 @@ pub fn top_bar(ui: &mut Ui, app: &App, out: &mut Outbox) {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (menu, title) in Menu::ALL {
             Popup::menu(&ui.button(title)).gap(4.0).show(|ui| {
-                ui.set_width(270.0);
+                ui.set_width(290.0);
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for &command in Command::ALL.iter().filter(|command| command.spec().menu == menu) {
+                    if command.starts_group() {
+                        ui.add(egui::Separator::default().spacing(7.0));
+                    }
                     command_item(ui, app, command, out);
                 }
             });

@@ -1,15 +1,18 @@
 //! What floats above the window: the palette, prompts, and the target for dropped files.
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Align2, Id, Key, Layout, Modal, Modifiers, Response, RichText, TextEdit, Ui, vec2};
-use itertools::Itertools;
+use egui::{Align, Align2, Id, Key, Label, Layout, Modal, Modifiers, Response, RichText, TextEdit, Ui, vec2};
+use itertools::{Itertools, chain};
 
-use crate::window::App;
 use crate::window::app::Prompt;
 use crate::window::command::Command;
 use crate::window::look::{self, colors, icons, sizes};
-use crate::window::message::{Message, Outbox, Question, SessionMessage};
-use crate::window::widgets::{List, Row, Text, command_row, diagnostic, field, filled_button, matches_filter};
+use crate::window::message::{Message, Outbox, SessionMessage};
+use crate::window::origin::typed_path;
+use crate::window::panes::Pane;
+use crate::window::question::Wording;
+use crate::window::widgets::{List, Row, Text, command_row, field, filled_button, first_diagnostic, matches_filter};
+use crate::window::{App, focus};
 
 const WIDTH: f32 = 500.0;
 const PALETTE_ROWS: usize = 14;
@@ -30,8 +33,8 @@ fn sheet(ui: &Ui, name: &str, margin: f32, out: &mut Outbox, contents: impl FnOn
 }
 
 /// Gives a field the focus with its text selected, so that typing replaces a suggestion.
-fn focus(response: &Response, text: &str) {
-    if !response.has_focus() {
+fn offer_field(ui: &Ui, response: &Response, text: &str) {
+    if focus::is_free(ui) {
         response.request_focus();
         let mut state = TextEdit::load_state(&response.ctx, response.id).unwrap_or_default();
         state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
@@ -39,19 +42,29 @@ fn focus(response: &Response, text: &str) {
     }
 }
 
-fn pressed(ui: &Ui, key: Key) -> bool {
-    ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+fn presses(ui: &Ui, key: Key) -> isize {
+    ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as isize
 }
 
-/// A command, or the first choice of an enabled operation.
+/// Whether Enter was pressed, and no button or row has the focus to take it.
+fn entered(ui: &Ui) -> bool {
+    (ui.ctx().text_edit_focused() || ui.memory(|memory| memory.focused().is_none())) && presses(ui, Key::Enter) > 0
+}
+
+/// A command, a pane, or the first choice of an enabled operation.
 enum Entry {
     Command(Command),
+    Pane(Pane),
     Step(String, SessionMessage),
 }
 
 fn entries(app: &App, query: &str) -> Vec<Entry> {
     let commands = Command::ALL.iter().filter(|it| **it != Command::Palette && it.is_enabled(app));
-    let commands = commands.filter(|it| matches_filter(it.spec().label, query)).map(|it| Entry::Command(*it));
+    let (named, others): (Vec<&Command>, Vec<&Command>) =
+        commands.partition(|it| matches_filter(it.spec().label, query));
+    let meant =
+        others.into_iter().filter(|it| matches_filter(&format!("{} {}", it.spec().label, it.synonyms()), query));
+    let panes = Pane::all().filter(|&it| app.visible_session().is_some() && matches_filter(&pane_label(it), query));
     let steps = app.visible_session().into_iter().flat_map(|session| {
         let offers = session.offers.shown();
         offers.enabled().filter_map(move |(_, choices)| {
@@ -62,20 +75,29 @@ fn entries(app: &App, query: &str) -> Vec<Entry> {
                 .then_some(Entry::Step(label, SessionMessage::Take { from: offers.node, step }))
         })
     });
-    commands.chain(steps).collect_vec()
+    let commands = |list: Vec<&Command>| list.into_iter().map(|it| Entry::Command(*it)).collect_vec();
+    chain!(commands(named), steps, panes.map(Entry::Pane), commands(meant.collect())).collect()
+}
+
+fn pane_label(pane: Pane) -> String {
+    format!("Go to the {} pane", pane.title())
 }
 
 pub fn palette(ui: &Ui, app: &App, query: &str, selected: usize, out: &mut Outbox) {
     let entries = entries(app, query);
-    let finder = Finder { name: "Command", hint: "Find a command or an operation", query, selected };
+    let finder = Finder { name: "Command", hint: "Find a command, an operation or a pane", query, selected };
     let chosen = finder.show(ui, entries.len(), out, |ui, index| match &entries[index] {
         Entry::Command(command) => command_row(ui, app, *command),
+        Entry::Pane(pane) => {
+            Row::new(Text::plain(&pane_label(*pane), colors(ui).text)).icon(icons::BROWSER, colors(ui).subdued)
+        }
         Entry::Step(label, _) => Row::new(Text::plain(label, colors(ui).text)).icon(icons::PLAY, colors(ui).holds),
     });
     if let Some(index) = chosen {
         out.send(Message::CloseOverlay);
         match &entries[index] {
             Entry::Command(command) => out.send(*command),
+            Entry::Pane(pane) => out.send(Message::ShowPane(*pane)),
             Entry::Step(_, take) => out.send(take.clone()),
         }
     }
@@ -93,15 +115,15 @@ impl Finder<'_> {
     /// Returns the row that was clicked, or chosen with Enter.
     pub fn show(self, ui: &Ui, count: usize, out: &mut Outbox, row: impl Fn(&Ui, usize) -> Row) -> Option<usize> {
         let (query, selected) = (self.query, self.selected.min(count.saturating_sub(1)));
-        let mut chosen = (pressed(ui, Key::Enter) && count > 0).then_some(selected);
-        for (key, offset) in [(Key::ArrowDown, 1), (Key::ArrowUp, count.saturating_sub(1))] {
-            if pressed(ui, key) && count > 0 {
-                out.send(Message::EditPalette { query: query.to_owned(), selected: (selected + offset) % count });
-            }
+        let mut chosen = (entered(ui) && count > 0).then_some(selected);
+        let distance = presses(ui, Key::ArrowDown) - presses(ui, Key::ArrowUp);
+        if distance != 0 && count > 0 {
+            let selected = (selected as isize + distance).rem_euclid(count as isize) as usize;
+            out.send(Message::EditPalette { query: query.to_owned(), selected });
         }
         sheet(ui, self.hint, sizes().gap, out, |ui, out| {
             let (response, edited) = field(ui, self.name, self.hint, query, look::plain());
-            focus(&response, query);
+            offer_field(ui, &response, query);
             if let Some(query) = edited {
                 out.send(Message::EditPalette { query, selected: 0 });
             }
@@ -123,58 +145,22 @@ impl Finder<'_> {
 }
 
 pub fn prompt(ui: &Ui, prompt: &Prompt, out: &mut Outbox) {
-    let (title, help, hint, verb) = match prompt.question {
-        Question::Path => ("Open by path", "A model, a project, or a trace for the open model.", "Path", "Open"),
-        Question::StepCount => {
-            ("Random steps", "Stops early at an error, or where no step is found.", "Number of steps", "Run")
-        }
-        Question::Goal => ("Run until", "Takes random steps until a predicate holds.", "Predicate", "Run"),
-        Question::Watch => {
-            ("Watch a formula", "Its value is shown in every state.", "Expression or predicate", "Watch")
-        }
-        Question::State => {
-            ("Find a state where", "Searches for a state in which a predicate holds.", "Predicate", "Find")
-        }
-        Question::Caption(_) => ("Caption step", "Traces and projects keep it.", "Caption", "Set caption"),
-        Question::TraceFile => ("Export trace", "The current branch, for ProB2-UI or Skep.", "Path", "Export"),
-        Question::TableFile => ("Export table", "Variables and watches along the current branch.", "Path", "Export"),
-        Question::PictureFile => {
-            ("Export picture", "This state as .svg or .png, this branch as .gif, or all as .html.", "Path", "Export")
-        }
-        Question::MatrixFile => {
-            ("Export matrix", "As CSV. The enabling graph also as .svg, .png or .dot.", "Path", "Export")
-        }
-        Question::GraphFile => ("Export graph", "As .svg, .png or .dot, on white paper.", "Path", "Export"),
-        Question::FiguresFile => ("Export space table", "As CSV, in the order shown.", "Path", "Export"),
-        Question::Glue => {
-            ("Choose glue", "A VisB .json, .ron or .def file, or a bare .svg. Blank lets the model say.", "Path", "Use")
-        }
-        Question::Simulation => (
-            "Choose a simulation",
-            "A SimB file, or a folder of timed traces. Blank lets the model say.",
-            "Path",
-            "Use",
-        ),
-        Question::TimedTraceFile => {
-            ("Export timed trace", "This branch with its times, as a SimB file.", "Path", "Export")
-        }
-        Question::ReportFile => ("Export report", "The results so far, as one page with pictures.", "Path", "Export"),
-        Question::Machine => ("Add a machine", "Its tasks and its history join this project.", "Path", "Add"),
-        Question::BranchName(_) => ("Name branch", "The name stays with the branch as it grows.", "Name", "Rename"),
-    };
-    let is_formula = matches!(prompt.question, Question::Goal | Question::Watch | Question::State);
-    let entered = pressed(ui, Key::Enter);
+    let (question, entered) = (prompt.question, entered(ui));
+    let Wording { title, help, field: name, verb } = question.wording();
     sheet(ui, title, sizes().heading, out, |ui, out| {
         ui.heading(RichText::new(title).color(colors(ui).strong));
         ui.weak(prompt.preface.unwrap_or(help));
-        let (response, edited) =
-            field(ui, hint, hint, &prompt.text, if is_formula { look::code() } else { look::plain() });
-        focus(&response, &prompt.text);
+        let font = if question.wants_formula() { look::code() } else { look::plain() };
+        let (response, edited) = field(ui, name, name, &prompt.text, font);
+        offer_field(ui, &response, &prompt.text);
         if let Some(text) = edited {
             out.send(Message::EditPrompt(text));
         }
+        if let Some(folder) = prompt.folder.as_ref().filter(|_| typed_path(&prompt.text).is_relative()) {
+            ui.add(Label::new(RichText::new(format!("In {}", folder.display())).small().weak()).truncate());
+        }
         if let Some(report) = &prompt.objection {
-            report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
+            first_diagnostic(ui, report);
         }
         ui.allocate_ui_with_layout(vec2(WIDTH, sizes().tab), Layout::right_to_left(Align::Center), |ui| {
             if filled_button(ui, verb, true).clicked() || entered {
@@ -182,6 +168,13 @@ pub fn prompt(ui: &Ui, prompt: &Prompt, out: &mut Outbox) {
             }
             if filled_button(ui, "Cancel", false).clicked() {
                 out.send(Message::CloseOverlay);
+            }
+            if !question.extensions().is_empty() && prompt.preface.is_none() {
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    if filled_button(ui, "Browse…", false).clicked() {
+                        out.send(Message::Browse);
+                    }
+                });
             }
         });
     });

@@ -6,9 +6,9 @@ use skep_kernel::Settings;
 use crate::window::app::{Failure, Loading};
 use crate::window::command::Command;
 use crate::window::look::{self, colors, icons, sizes};
-use crate::window::message::{Message, Outbox};
+use crate::window::message::{EditorMessage, Message, Outbox};
 use crate::window::origin::{EXAMPLES, Origin};
-use crate::window::widgets::{Row, Text, command_row, counted, diagnostic, filled_button};
+use crate::window::widgets::{Row, Text, command_row, counted, filled_button, linked_diagnostic};
 use crate::window::{App, NAME, panes};
 
 /// Later errors mostly follow from earlier ones.
@@ -108,7 +108,9 @@ pub fn loading(ui: &mut Ui, app: &App, loading: &Loading, out: &mut Outbox) {
 }
 
 pub fn failure(ui: &mut Ui, app: &App, failure: &Failure, out: &mut Outbox) {
-    let (report, sizes) = (&failure.report, sizes());
+    // While the user mends the text, the list follows it.
+    let edited = failure.workspace.as_ref().map(|it| &it.editor).filter(|editor| editor.is_edited());
+    let (report, sizes) = (edited.map_or(&failure.report, |editor| &editor.report), sizes());
     if let Some(workspace) = &failure.workspace {
         let panel = egui::Panel::right("source").frame(egui::Frame::new()).exact_size(ui.available_width() / 2.0);
         panel.resizable(false).show(ui, |ui| panes::source(ui, app, &workspace.editor, None, out));
@@ -121,11 +123,15 @@ pub fn failure(ui: &mut Ui, app: &App, failure: &Failure, out: &mut Outbox) {
             Some(_) => " Save a correction, here or in any editor.",
             None => "",
         };
-        ui.weak(format!("{}.{advice}", counted(errors, "error")));
+        match errors {
+            0 => ui.colored_label(colors(ui).holds, "Your edits leave no error. Save them to open it."),
+            _ => ui.weak(format!("{}.{advice}", counted(errors, "error"))),
+        };
         failure.notice.iter().for_each(|notice| drop(ui.colored_label(colors(ui).unknown, &notice.text)));
         ui.horizontal(|ui| {
-            if filled_button(ui, "Try again", true).clicked() {
-                out.send(Command::Reload);
+            let (verb, command) = edited.map_or(("Try again", Command::Reload), |_| ("Save and open", Command::Save));
+            if filled_button(ui, verb, true).clicked() {
+                out.send(command);
             }
             let is_adjusted = failure.workspace.as_ref().is_some_and(|it| it.settings != Settings::default());
             if is_adjusted && filled_button(ui, "Reset the preferences", false).clicked() {
@@ -138,7 +144,13 @@ pub fn failure(ui: &mut Ui, app: &App, failure: &Failure, out: &mut Outbox) {
         });
         for item in report.diagnostics.iter().take(MOST_DIAGNOSTICS) {
             ui.add_space(sizes.padding);
-            diagnostic(ui, item, &report.sources, true);
+            let shown =
+                failure.workspace.as_ref().and_then(|it| it.editor.report.diagnostics.iter().position(|it| it == item));
+            if linked_diagnostic(ui, item, &report.sources)
+                && let Some(index) = shown
+            {
+                out.send(EditorMessage::ShowDiagnostic(index));
+            }
         }
     });
 }

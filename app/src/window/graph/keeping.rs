@@ -1,14 +1,16 @@
 //! Keeps a graph or a table as a task of the project.
 
-use egui::Ui;
+use egui::{Popup, Ui};
 use itertools::Itertools;
 use skep_kernel::validation::{Table, Technique};
 use skep_kernel::{Action, Query, Type};
 
 use super::{Choice, Listing, View};
+use crate::window::look::{colors, icons};
 use crate::window::message::Outbox;
 use crate::window::obligations::{BoardMessage, keep_button};
 use crate::window::session::Session;
+use crate::window::widgets::{Row, Text, icon_button};
 
 pub fn graph_button(ui: &mut Ui, choice: &Choice, session: &Session, out: &mut Outbox) {
     let table = || match choice.view {
@@ -22,17 +24,26 @@ pub fn graph_button(ui: &mut Ui, choice: &Choice, session: &Session, out: &mut O
 }
 
 pub fn table_buttons(ui: &mut Ui, listing: &Listing, choice: &Choice, session: &Session, out: &mut Outbox) {
-    let tables = match listing {
-        Listing::Statistics => vec![("the statistics", Table::Statistics)],
-        Listing::Coverage => vec![("the coverage", Table::OperationCoverage)],
-        Listing::Variables => {
-            vec![("the least and greatest", Table::MinMax), ("the counts of values", Table::VariableCoverage)]
-        }
-        Listing::Values(name) => vec![("the values", Table::Projection(name.to_string()))],
+    let (what, table) = match listing {
+        Listing::Statistics => ("the statistics", Table::Statistics),
+        Listing::Coverage => ("the coverage", Table::OperationCoverage),
+        Listing::Values(name) => ("the values", Table::Projection(name.to_string())),
+        Listing::Variables => return variables_menu(ui, choice, session, out),
     };
-    for (what, table) in tables {
-        keep_button(ui, what, out, || keep(table, choice, session));
-    }
+    keep_button(ui, what, out, || keep(table, choice, session));
+}
+
+/// This listing joins two tables.
+fn variables_menu(ui: &mut Ui, choice: &Choice, session: &Session, out: &mut Outbox) {
+    Popup::menu(&icon_button(ui, icons::BOOKMARK_SIMPLE, "Keep as task…", false)).width(260.0).show(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (what, table) in
+            [("the least and greatest", Table::MinMax), ("the counts of values", Table::VariableCoverage)]
+        {
+            let row = Row::new(Text::plain(&format!("Keep {what} as task"), colors(ui).text));
+            row.rounded().on_click(keep(table, choice, session)).show(ui, out);
+        }
+    });
 }
 
 fn keep(table: Table, choice: &Choice, session: &Session) -> BoardMessage {

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 
+use egui::accesskit::Role;
 use egui::epaint::TextShape;
 use egui::{
     Align2, EventFilter, Key, Pos2, Rect, ScrollArea, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, WidgetType,
@@ -178,6 +179,7 @@ impl Grid<'_> {
             let words =
                 || format!("{}, {}: {}", self.outline.label(Line::Unit(unit)), self.outline.label(line), look.words);
             response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, words()));
+            ui.ctx().accesskit_node_builder(response.id, |node| node.set_role(Role::Cell));
             if response.clicked() {
                 self.select(row, column, out);
                 ui.memory_mut(|memory| memory.request_focus(keys));
@@ -272,6 +274,7 @@ impl Grid<'_> {
                 )
             };
             response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, words()));
+            ui.ctx().accesskit_node_builder(response.id, |node| node.set_role(Role::Cell));
             if response.clicked() {
                 out.send(MatrixMessage::Fold(line));
             }

@@ -12,7 +12,7 @@ use crate::window::message::{Message, Outbox, SessionMessage};
 use crate::window::obligations::{self, BoardMessage, keep_button};
 use crate::window::session::{Check, Hazard, Session, Standing, finding_title};
 use crate::window::widgets::{
-    Row, Text, command_button, counted, diagnostic, filled_button, grouped, heading, setting,
+    Row, Text, command_button, counted, filled_button, first_diagnostic, grouped, heading, setting,
 };
 
 /// The icon, the colour and a few words.
@@ -121,7 +121,7 @@ fn report(ui: &mut Ui, session: &Session, check: Option<&Check>, out: &mut Outbo
     };
     ui.add(Label::new(RichText::new(statistics(check)).weak()).wrap());
     if let Some(Err(report)) = &check.result {
-        report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
+        first_diagnostic(ui, report);
     }
     let Some(findings) = check.findings() else { return };
     if let Some(saving) = &findings.saving {

@@ -16,7 +16,7 @@ pub fn show(ui: &mut Ui, session: &Session, out: &mut Outbox) {
     let Some(pinned) = session.view.pinned else { return choose(ui, session, out) };
     out.wanted.comparison = true;
     let (colors, history, cursor) = (colors(ui), &session.history, session.history.cursor());
-    let differences = session.views.comparison.get().map(|it| &it.1[..]);
+    let differences = session.views.comparison.fresh();
     let ways = ways(history, [pinned, cursor]);
     let width = ui.available_width();
     let columns = |name: Text, [left, right]: [Text; 2]| {
@@ -28,7 +28,12 @@ pub fn show(ui: &mut Ui, session: &Session, out: &mut Outbox) {
         .chip(icons::X.into(), "Stop comparing".into(), Message::Pin(None))
         .show(ui, out);
 
-    let Some(differences) = differences else { return };
+    let Some(differences) = differences else {
+        return drop(match session.views.comparison.failure() {
+            Some(reason) => marks::failed(ui, Text::default(), reason).show(ui, out),
+            None => marks::working(ui, Text::default()).show(ui, out),
+        });
+    };
     let (listed, steps) = (differences.len().max(1), ways[0].len().max(ways[1].len()));
     List::new("comparison", listed + steps + usize::from(steps > 0)).show(ui, |ui, index| {
         let row = match (differences.get(index), index.checked_sub(listed + 1)) {

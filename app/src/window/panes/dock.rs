@@ -1,6 +1,7 @@
 //! Where the panes are. Users rearrange them by dragging their tabs.
 
-use egui::{Color32, Stroke, Style, Ui, Visuals, WidgetText};
+use egui::accesskit::Role;
+use egui::{Color32, Id, Pos2, Sense, Stroke, Style, Ui, Visuals, WidgetText};
 use egui_tiles::{Behavior, Linear, LinearDir, ResizeState, SimplificationOptions, TabState, Tabs, Tile};
 use egui_tiles::{TileId, Tiles, Tree, UiResponse};
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use crate::window::widgets::icon_button;
 const ID: &str = "dock";
 
 /// For each column, its width and how much of it the upper group takes.
-const SHARES: [(f32, f32); 3] = [(0.82, 0.46), (1.28, 0.66), (0.9, 0.62)];
+const SHARES: [(f32, f32); 3] = [(0.78, 0.46), (1.38, 0.68), (0.84, 0.58)];
 
 #[derive(Serialize, Deserialize)]
 pub struct Layout(Tree<Pane>);
@@ -56,10 +57,33 @@ impl Layout {
         let is_enlarged = self.0.tiles.tile_ids().any(|tile| !self.0.is_visible(tile));
         let mut dock = Dock { app, session, out, colors: colors(ui), is_enlarged, switched: None };
         self.0.ui(&mut dock, ui);
+        name_handles(ui);
         if let Some(group) = dock.switched {
             self.enlarge(Some(group).filter(|_| !is_enlarged));
             ui.ctx().request_repaint();
         }
+    }
+
+    pub fn tab(&self, pane: Pane) -> Option<Id> {
+        Some(self.0.tiles.find_pane(&pane)?.egui_id(self.0.id()))
+    }
+
+    /// The pane in view after the one at `from`, or before it.
+    pub fn neighbour(&self, from: Option<Pos2>, forward: bool) -> Option<Pane> {
+        let (tiles, mut shown) = (&self.0.tiles, self.0.active_tiles());
+        shown.retain(|&tile| tiles.get_pane(&tile).is_some());
+        if !forward {
+            shown.reverse();
+        }
+        let is_here = |&tile: &TileId| {
+            tiles
+                .parent_of(tile)
+                .and_then(|group| tiles.rect(group))
+                .zip(from)
+                .is_some_and(|(rect, at)| rect.contains(at))
+        };
+        let next = shown.iter().position(is_here).and_then(|at| shown.get(at + 1));
+        tiles.get_pane(next.or(shown.first())?).copied()
     }
 
     fn lineage(&self, tile: TileId) -> impl Iterator<Item = TileId> {
@@ -92,6 +116,27 @@ impl Layout {
                 }
             }
         }
+    }
+}
+
+/// The crates that draw the dock and the charts leave what can be dragged without a name.
+fn name_handles(ui: &Ui) {
+    let thickness = 2.0 * ui.style().interaction.resize_grab_radius_side + 1.0;
+    for widget in ui.ctx().viewport(|it| Vec::from_iter(it.this_pass.widgets.get_layer(ui.layer_id()).copied())) {
+        if widget.sense == Sense::drag() {
+            name(ui, widget.id, Role::Image, "Axis");
+        } else if widget.sense == Sense::click_and_drag() && widget.rect.size().min_elem() <= thickness {
+            name(ui, widget.id, Role::Splitter, "Divider");
+        }
+    }
+}
+
+fn name(ui: &Ui, widget: Id, role: Role, label: &str) {
+    if ui.ctx().viewport(|it| it.this_pass.widgets.contains(widget)) {
+        ui.ctx().accesskit_node_builder(widget, |node| {
+            node.set_role(role);
+            node.set_label(label);
+        });
     }
 }
 
@@ -144,7 +189,11 @@ impl Behavior<Pane> for Dock<'_> {
     }
 
     fn tab_title_spacing(&self, _: &Visuals) -> f32 {
-        sizes().padding
+        10.0
+    }
+
+    fn tab_bar_trailing_ui(&mut self, _: &Tiles<Pane>, ui: &mut Ui, _: TileId, _: &Tabs) {
+        name(ui, ui.id().with("background"), Role::TabList, "Tabs");
     }
 
     fn tab_bar_color(&self, _: &Visuals) -> Color32 {

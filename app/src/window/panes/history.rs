@@ -9,7 +9,8 @@ use super::{marks, rails};
 use crate::window::App;
 use crate::window::command::Command;
 use crate::window::look::{self, colors, icons, sizes};
-use crate::window::message::{Message, Outbox, Question, SessionMessage};
+use crate::window::message::{Message, Outbox, SessionMessage};
+use crate::window::question::Question;
 use crate::window::session::Session;
 use crate::window::widgets::{List, Row, Text, command_button, counted, grouped, toolbar};
 
@@ -19,9 +20,8 @@ const TAG_CHARS: usize = 18;
 pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let history = &session.history;
     toolbar(ui, |ui| {
-        for command in
-            [Command::UndoDelete, Command::DeleteBranch, Command::NameBranch, Command::KeepBranch, Command::PlayBranch]
-        {
+        use Command::*;
+        for command in [UndoDelete, DeleteBranch, NameBranch, Caption, KeepBranch, PlayBranch] {
             command_button(ui, app, command, out);
         }
         ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| branch_menu(ui, history, out));
@@ -34,19 +34,6 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         let response = step_row(ui, session, node).indent(rails::lane_offset(history, lane) + 4.0).show(ui, out);
         rails::paint(ui, response.rect, history, index);
         session.lasso().into_iter().for_each(|lasso| rails::paint_loop(ui, response.rect, history, index, lasso));
-        if node != NodeId::ROOT {
-            response.context_menu(|ui| {
-                if ui.button("Caption…").clicked() {
-                    out.send(Message::Ask(Question::Caption(node)));
-                }
-                if ui.button("Compare the cursor with this").clicked() {
-                    out.send(Message::Pin(Some(node)));
-                }
-                if ui.button("Delete this step and what follows").clicked() {
-                    out.send(SessionMessage::DeleteFrom(node));
-                }
-            });
-        }
     });
 }
 
@@ -68,6 +55,16 @@ fn step_row(ui: &Ui, session: &Session, node: NodeId) -> Row {
         .hint(session.playback.times.get(&node).copied().map(seconds).unwrap_or_default())
         .on_click(SessionMessage::GoTo(node));
 
+    if let Some(step) = history.step(node) {
+        let span = session.engine.animator().signature(step.action).span;
+        row = row.button(icons::CODE, format!("Show step {depth} in source"), Message::Reveal(span));
+    }
+    if node != NodeId::ROOT {
+        row = row
+            .menu_item(ui, icons::CHAT_TEXT, "Caption…", Message::Ask(Question::Caption(node)))
+            .menu_item(ui, icons::GIT_DIFF, "Compare the cursor with this", Message::Pin(Some(node)))
+            .menu_item(ui, icons::TRASH, "Delete this step and what follows", SessionMessage::DeleteFrom(node));
+    }
     if session.is_idle_step(node) {
         row = row.status("No influence").tooltip(Some(marks::NO_INFLUENCE));
     }

@@ -26,7 +26,7 @@ pub use dock::Layout;
 pub use marks::verdict_look;
 pub use operations::FILTER as OPERATION_FILTER;
 pub use preferences::bounds as bounds_editor;
-pub use source::{SEARCH as SOURCE_SEARCH, is_editing, show as source};
+pub use source::{SEARCH as SOURCE_SEARCH, is_editing, show as source, text_id as source_text_id};
 
 use super::App;
 use super::message::Outbox;
@@ -65,7 +65,11 @@ impl Pane {
         [&[Self::State, Self::MonteCarlo], &[Self::Why]],
     ];
 
-    fn title(self) -> &'static str {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::GROUPS.into_iter().flatten().flatten().copied()
+    }
+
+    pub fn title(self) -> &'static str {
         match self {
             Self::Operations => "Operations",
             Self::History => "History",

@@ -58,6 +58,8 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
                 take,
             );
         }
+        let row =
+            row.button(icons::CODE, format!("Show {} in source", signature.name), Message::Reveal(signature.span));
         let response = row.column(column).selected(picker.is_some()).show(ui, out);
         if let Some(picker) = picker {
             picker::show(&response, picker, signature, out);
@@ -70,11 +72,6 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         if let Some(span) = blocking_span(offer).filter(|_| response.clicked()) {
             out.send(Message::Reveal(span));
         }
-        response.context_menu(|ui| {
-            if ui.button("Show in source").clicked() {
-                out.send(Message::Reveal(signature.span));
-            }
-        });
     });
 }
 

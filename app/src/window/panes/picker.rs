@@ -4,11 +4,12 @@ use egui::{Key, Popup, PopupCloseBehavior, RectAlign, Response, ScrollArea, Ui, 
 use skep_kernel::Signature;
 
 use super::marks;
+use crate::window::focus;
 use crate::window::look::{self, colors, sizes};
 use crate::window::message::{Outbox, SessionMessage};
 use crate::window::session::{Choices, Hazard, Picker};
 use crate::window::task::Progress;
-use crate::window::widgets::{List, Row, Text, counted, diagnostic, field};
+use crate::window::widgets::{List, Row, Text, counted, field, first_diagnostic};
 
 const WIDTH: f32 = 400.0;
 const VISIBLE_ROWS: usize = 10;
@@ -33,7 +34,7 @@ pub fn show(row: &Response, picker: &Picker, signature: &Signature, out: &mut Ou
                 }
                 Progress::Done(Ok(page)) => choices(ui, picker, page, &signature.name, entered, out),
                 Progress::Done(Err(report)) => {
-                    report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
+                    first_diagnostic(ui, report);
                 }
             }
         });
@@ -46,7 +47,7 @@ pub fn show(row: &Response, picker: &Picker, signature: &Signature, out: &mut Ou
 /// Returns whether Enter was pressed in one of them.
 fn fields(ui: &mut Ui, picker: &Picker, signature: &Signature, out: &mut Outbox) -> bool {
     let (mut filter, mut edited, mut entered) = (picker.filter.clone(), false, false);
-    let mut wants_focus = ui.memory(|memory| memory.focused().is_none());
+    let mut wants_focus = focus::is_free(ui);
     let names = signature.parameters.iter().map(|parameter| &*parameter.name);
     let longest = names.clone().chain(["where"]).max_by_key(|name| name.len()).unwrap_or_default();
     let column = Text::code(longest, colors(ui).text).line(ui, WIDTH / 3.0).size().x;

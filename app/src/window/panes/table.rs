@@ -36,13 +36,16 @@ pub fn show(ui: &mut Ui, session: &Session, out: &mut Outbox) {
     if followed != Some(history.cursor()) {
         let (left, room) =
             (history.depth(history.cursor()).saturating_sub(first) as f32 * COLUMN, area.width() - names);
-        scroll = scroll.horizontal_scroll_offset(offset.max(left + COLUMN + sizes().gap - room).min(left));
+        let least = ((left + COLUMN - room) / COLUMN).ceil() * COLUMN;
+        scroll = scroll.horizontal_scroll_offset(offset.max(least).min(left));
     }
     // With no rows to scroll through, the wheel moves along the steps.
     ui.style_mut().always_scroll_the_only_direction = true;
     let fits = HEAD + (total as f32 + 0.5) * row_height <= area.height();
     let output = scroll.scroll([true, !fits]).show_viewport(ui, |ui, view| {
-        ui.set_min_size(vec2(names + count as f32 * COLUMN + sizes().gap, HEAD + (total as f32 + 0.5) * row_height));
+        // With this much room after the last column, the first one in view can be whole.
+        let spare = (area.width() - names) % COLUMN;
+        ui.set_min_size(vec2(names + count as f32 * COLUMN + spare, HEAD + (total as f32 + 0.5) * row_height));
         let span = |start: f32, length: f32, size: f32, total: usize| {
             ((start / size) as usize).min(total)..(((start + length) / size) as usize + 1).min(total)
         };
@@ -99,7 +102,7 @@ fn step_column(
     let node = history.path()[step];
     let (is_cursor, is_idle, is_misfit) =
         (node == history.cursor(), session.is_idle_step(node), history.misfit(node).is_some());
-    let response = ui.interact(rect, Id::new(("column", node)), Sense::CLICK);
+    let response = ui.interact(rect, Id::new(("column", node)), Sense::click());
     if is_cursor || response.hovered() {
         ui.painter().rect_filled(rect, 0, if is_cursor { colors.selection.gamma_multiply(0.7) } else { colors.bar });
     }

@@ -8,7 +8,7 @@ use crate::window::look::{colors, icons, sizes};
 use crate::window::message::{Message, Outbox, SessionMessage};
 use crate::window::session::{Hazard, Session};
 use crate::window::task::Progress;
-use crate::window::widgets::{Row, Text, diagnostic, placeholder};
+use crate::window::widgets::{Row, Text, first_diagnostic, placeholder};
 
 const INDENT: f32 = 12.0;
 const DEEPEST_INDENT: usize = 10;
@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, session: &Session, out: &mut Outbox) {
             Some(Progress::Done(Err(report))) => {
                 sentence(ui, icons::QUESTION, colors.subdued, "Nothing to explain", true, out);
                 Frame::new().inner_margin(sizes().gap).show(ui, |ui| {
-                    report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
+                    first_diagnostic(ui, report);
                 });
             }
             Some(Progress::Done(Ok(because))) => {

@@ -1,8 +1,8 @@
 //! The picture itself, under the pointer. The pane and the presenting view share it.
 
 use egui::{
-    Align2, Area, Color32, CursorIcon, Frame, Id, Image, Key, Order, Pos2, Rect, Response, ScrollArea, Sense, Stroke,
-    StrokeKind, Ui, WidgetInfo, WidgetType, vec2,
+    Align2, Area, Color32, CursorIcon, EventFilter, Frame, Id, Image, Key, Order, Pos2, Rect, Response, ScrollArea,
+    Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2,
 };
 use skep_kernel::picture::{ElementId, Pointer, Reaction};
 
@@ -15,6 +15,7 @@ use crate::window::widgets::{Text, placeholder};
 
 /// How many points of scrolling zoom by a factor of e.
 const SCROLL_PER_ZOOM: f32 = 300.0;
+const KEY_STEP: f32 = 40.0;
 const MOST_OUTLINES: usize = 500;
 
 pub fn show(ui: &mut Ui, pictures: &Pictures, session: &Session, out: &mut Outbox) {
@@ -37,6 +38,12 @@ pub fn show(ui: &mut Ui, pictures: &Pictures, session: &Session, out: &mut Outbo
 
 fn steer(ui: &Ui, response: &Response, camera: Camera, out: &mut Outbox) {
     let mut moved = camera.panned(response.drag_delta());
+    if response.has_focus() {
+        let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
+        let by = |back, forth| ui.input(|input| input.num_presses(back) as f32 - input.num_presses(forth) as f32);
+        moved = moved.panned(KEY_STEP * vec2(by(Key::ArrowLeft, Key::ArrowRight), by(Key::ArrowUp, Key::ArrowDown)));
+    }
     if let Some(pivot) = response.hover_pos() {
         let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_PER_ZOOM).exp());
         if factor != 1.0 {
@@ -80,7 +87,6 @@ fn draw(
     let under = point.map(|point| scene.elements_at(point.into())).unwrap_or_default();
     let document = scene.document();
     if let Some(inspector) = pictures.inspector.as_ref().filter(|_| !pictures.is_presenting()) {
-        document.find(&inspector.id).into_iter().for_each(|element| outline(element, colors.accent));
         let mut around = under.iter().flat_map(|&element| document.lineage(element));
         if let Some((element, id)) = around.find_map(|it| Some((it, document[it].get("id")?))) {
             outline(element, colors.unknown);
@@ -88,6 +94,7 @@ fn draw(
                 out.send(PictureMessage::Inspect(id.to_owned()));
             }
         }
+        document.find(&inspector.id).into_iter().for_each(|element| outline(element, colors.accent));
         return Vec::new();
     }
 

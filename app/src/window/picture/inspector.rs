@@ -3,23 +3,31 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::{RichText, Ui};
-use skep_kernel::picture::{Binding, Kind, NewBinding, View, save_binding};
+use egui::{Frame, Key, Popup, ScrollArea, Ui};
+use itertools::Itertools;
+use skep_kernel::picture::{Binding, Document, ElementId, Kind, NewBinding, View, save_binding};
 
 use super::PictureMessage;
 use super::pane::place;
-use crate::window::look::{self, colors, sizes};
+use crate::window::look::{self, colors, icons, sizes};
 use crate::window::message::Outbox;
-use crate::window::session::Engine;
+use crate::window::session::{Engine, Session};
 use crate::window::task::Task;
-use crate::window::widgets::{Text, field, filled_button};
+use crate::window::widgets::{List, Row, Text, field, filled_button, heading, icon_button, placeholder};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Form {
     attribute: String,
     formula: String,
     operation: String,
     predicate: String,
+}
+
+/// The half of the form that is submitted.
+#[derive(Clone, Copy)]
+pub enum Bound {
+    Attribute,
+    Click,
 }
 
 #[derive(Default)]
@@ -33,6 +41,8 @@ pub struct Inspector {
 }
 
 impl Inspector {
+    pub const FIRST_FIELD: &str = "Attribute";
+
     pub fn of(id: String) -> Self {
         Self { id, ..Self::default() }
     }
@@ -49,22 +59,29 @@ impl Inspector {
         outcome.ok()
     }
 
-    pub fn bind(&mut self, engine: &Engine, view: &Arc<View>, is_click: bool) {
+    pub fn bind(&mut self, engine: &Engine, view: &Arc<View>, bound: Bound) {
         let (Form { attribute, formula, operation, predicate }, id) = (self.form.clone(), self.id.clone());
-        let binding = match is_click {
-            true => NewBinding::Click { id, operation: operation.trim().to_owned(), predicate },
-            false => NewBinding::Attribute { id, attribute: attribute.trim().to_owned(), formula },
+        let binding = match bound {
+            Bound::Click => NewBinding::Click { id, operation: operation.trim().to_owned(), predicate },
+            Bound::Attribute => NewBinding::Attribute { id, attribute: attribute.trim().to_owned(), formula },
         };
         let view = view.clone();
         self.saving.get_or_insert_with(|| engine.spawn(move |_| save_binding(&view, &binding)));
     }
 
-    pub fn show(&self, ui: &mut Ui, view: &View, out: &mut Outbox) {
+    pub fn show(&self, ui: &mut Ui, view: &View, session: &Session, out: &mut Outbox) {
+        let Some(element) = view.document().find(&self.id) else { return shapes(ui, view.document(), out) };
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let back = Row::new(Text::plain("All shapes", colors(ui).subdued)).icon(icons::CARET_LEFT, colors(ui).subdued);
+        back.on_click(PictureMessage::Inspect(String::new())).show(ui, out);
+        ScrollArea::vertical().id_salt(&self.id).auto_shrink(false).show(ui, |ui| {
+            Frame::new().inner_margin(sizes().gap).show(ui, |ui| self.show_shape(ui, view, element, session, out));
+        });
+    }
+
+    fn show_shape(&self, ui: &mut Ui, view: &View, element: ElementId, session: &Session, out: &mut Outbox) {
         let (colors, document) = (colors(ui), view.document());
         ui.spacing_mut().item_spacing.y = 5.0;
-        let Some(element) = document.find(&self.id) else {
-            return drop(ui.weak("Click a shape to see its id and its bindings."));
-        };
         let name = format!("  {}", document[element].name());
         ui.label(
             Text::default().and(&self.id, look::bold(sizes().heading), colors.strong).and_code(&name, colors.subdued),
@@ -92,7 +109,7 @@ impl Inspector {
             ui.label(pair(ui, "click", &text, colors.changed)).on_hover_text(place(view.picture(), Some(click.span)));
         }
         if view.picture().kind() == Kind::Drawing {
-            self.show_form(ui, out);
+            self.show_form(ui, view, element, session, out);
         }
         heading(ui, "Attributes");
         for (name, value) in document[element].attributes() {
@@ -100,33 +117,76 @@ impl Inspector {
         }
     }
 
-    fn show_form(&self, ui: &mut Ui, out: &mut Outbox) {
+    fn show_form(&self, ui: &mut Ui, view: &View, element: ElementId, session: &Session, out: &mut Outbox) {
         heading(ui, "Bind");
         if let Some(objection) = &self.objection {
             ui.label(Text::message(objection, colors(ui).violated));
         }
+        let own = view.document()[element].attributes().iter().map(|(name, _)| &**name).filter(|name| *name != "id");
+        let attributes = own.chain(["fill", "stroke", "visibility", "text"]).unique().collect_vec();
+        let operations = session.engine.model().machine().operations.iter().map(|it| &*it.name).collect_vec();
         let mut form = self.form.clone();
-        let attribute = [("Attribute", &mut form.attribute), ("B expression", &mut form.formula)];
-        let click = [("Operation", &mut form.operation), ("Predicate, if any", &mut form.predicate)];
-        let (mut is_edited, mut submitted) = (false, None);
-        for (fields, verb, message) in [
-            (attribute, "Bind attribute", PictureMessage::BindAttribute),
-            (click, "Bind click", PictureMessage::BindClick),
-        ] {
-            for (label, text) in fields {
-                if let (_, Some(edited)) = field(ui, label, label, text, look::code()) {
-                    (*text, is_edited) = (edited, true);
-                }
+        let Form { attribute, formula, operation, predicate } = &mut form;
+        let attribute = [(Self::FIRST_FIELD, attribute, &attributes[..]), ("B expression", formula, &[])];
+        let click = [("Operation", operation, &operations[..]), ("Predicate, if any", predicate, &[])];
+        let mut submitted = None;
+        for (fields, verb, bound) in
+            [(attribute, "Bind attribute", Bound::Attribute), (click, "Bind click", Bound::Click)]
+        {
+            let entered = fields.map(|(label, text, choices)| input(ui, label, text, choices)).contains(&true);
+            if filled_button(ui, verb, false).clicked() || entered {
+                submitted = Some(PictureMessage::Bind(bound));
             }
-            submitted = submitted.or(filled_button(ui, verb, false).clicked().then_some(message));
         }
-        is_edited.then_some(PictureMessage::EditForm(form)).into_iter().chain(submitted).for_each(|it| out.send(it));
+        (form != self.form)
+            .then_some(PictureMessage::EditForm(form))
+            .into_iter()
+            .chain(submitted)
+            .for_each(|it| out.send(it));
     }
 }
 
-fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(sizes().gap);
-    ui.label(RichText::new(text).font(look::bold(sizes().small)).color(colors(ui).subdued));
+/// Every element with an id, also those that are hidden or too small to click.
+fn shapes(ui: &mut Ui, document: &Document, out: &mut Outbox) {
+    let (mut named, mut waiting) = (Vec::new(), vec![Document::ROOT]);
+    while let Some(element) = waiting.pop() {
+        named.extend(document[element].get("id").map(|id| (id, document[element].name())));
+        waiting.extend(document.children(element).collect_vec().into_iter().rev());
+    }
+    if named.is_empty() {
+        return placeholder(ui, "No shape has an id, so nothing can be bound. Give them ids in your drawing program.");
+    }
+    placeholder(ui, "Click a shape, or choose it here.");
+    List::new("shapes", named.len()).show(ui, |ui, index| {
+        let (id, kind) = named[index];
+        let row = Row::new(Text::code(id, colors(ui).text)).hint(kind.to_owned()).label(format!("Shape {id}"));
+        row.on_click(PictureMessage::Inspect(id.to_owned())).show(ui, out);
+    });
+}
+
+/// A field, with a menu of `choices` if there are any. Returns whether Enter was pressed in it.
+fn input(ui: &mut Ui, label: &str, text: &mut String, choices: &[&str]) -> bool {
+    let size = egui::vec2(ui.available_width(), sizes().row);
+    let line = ui.allocate_ui_with_layout(size, egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        if !choices.is_empty() {
+            Popup::menu(&icon_button(ui, icons::CARET_DOWN, &format!("Choose an {}", label.to_lowercase()), false))
+                .show(|ui| {
+                    ui.set_width(200.0);
+                    ui.set_height(choices.len().min(12) as f32 * sizes().row);
+                    List::new("choices", choices.len()).show(ui, |ui, index| {
+                        let row = Row::new(Text::code(choices[index], colors(ui).text)).rounded();
+                        if row.show(ui, &mut Outbox::default()).clicked() {
+                            choices[index].clone_into(text);
+                        }
+                    });
+                });
+        }
+        let (response, edited) = field(ui, label, label, text, look::code());
+        edited.into_iter().for_each(|edited| *text = edited);
+        response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+    });
+    line.inner
 }
 
 fn pair(ui: &Ui, name: &str, value: &str, color: egui::Color32) -> Text {

@@ -18,7 +18,7 @@ use egui::{Pos2, Rect};
 use skep_kernel::picture::{ElementId, Hovering, Picture, Pointer};
 
 use camera::Camera;
-use inspector::{Form, Inspector};
+use inspector::{Bound, Form, Inspector};
 use painter::Painter;
 pub use pane::show as pane;
 use presentation::Presentation;
@@ -62,8 +62,7 @@ pub enum PictureMessage {
     DismissClick,
     Inspect(String),
     EditForm(Form),
-    BindAttribute,
-    BindClick,
+    Bind(Bound),
     PlayOrPause,
     /// Moves this many steps along the timeline.
     Advance(isize),

@@ -43,10 +43,11 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         });
     }
     if let (Some(inspector), Some(view)) = (&pictures.inspector, view) {
-        let panel = Panel::right("inspector").frame(frame.inner_margin(sizes().padding));
-        panel.resizable(false).exact_size((ui.available_width() * 0.45).min(300.0)).show(ui, |ui| {
-            ScrollArea::vertical().show(ui, |ui| inspector.show(ui, view, out));
-        });
+        let panel = Panel::right("inspector").frame(Frame::new());
+        panel
+            .resizable(false)
+            .exact_size((ui.available_width() * 0.45).min(300.0))
+            .show(ui, |ui| inspector.show(ui, view, session, out));
     }
     canvas::show(ui, pictures, session, out);
 }

@@ -1,8 +1,8 @@
 //! The full-screen view for an audience that does not read B.
 
 use egui::{
-    Align, Button, CentralPanel, Color32, Frame, Key, Label, Layout, Margin, Modifiers, Panel, Response, RichText,
-    ScrollArea, Sense, Stroke, Ui, WidgetInfo, WidgetType, pos2, vec2,
+    Align, Button, CentralPanel, Color32, FocusDirection, Frame, Key, Label, Layout, Margin, Modifiers, Panel,
+    Response, RichText, ScrollArea, Sense, Stroke, Ui, WidgetInfo, WidgetType, pos2, vec2,
 };
 use skep_kernel::NodeId;
 
@@ -23,6 +23,10 @@ const MARGIN: i8 = 20;
 pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let Some(presentation) = &app.pictures.presentation else { return };
     let (colors, history) = (colors(ui), &session.history);
+    // First, so that Space and the arrows do not go to the button that has the focus.
+    if app.overlay.is_none() {
+        keys(ui, app, session, out);
+    }
     let frame = Frame::new().fill(colors.bar).inner_margin(MARGIN);
     let width = (ui.available_width() * 0.22).clamp(240.0, 380.0);
     Panel::right("actions").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
@@ -51,12 +55,9 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
             .show(ui, |ui| ui.vertical_centered(|ui| ui.label(RichText::new(caption).size(size).color(colors.strong))));
     });
     CentralPanel::default().frame(frame).show(ui, |ui| canvas::show(ui, &app.pictures, session, out));
-    if app.overlay.is_none() {
-        keys(ui, session, out);
-    }
 }
 
-fn keys(ui: &Ui, session: &Session, out: &mut Outbox) {
+fn keys(ui: &Ui, app: &App, session: &Session, out: &mut Outbox) {
     use PictureMessage::*;
     let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
     if session.playback.is_under_way() && pressed(Key::Space) {
@@ -73,17 +74,17 @@ fn keys(ui: &Ui, session: &Session, out: &mut Outbox) {
         (Key::T, ReturnToTrace),
     ] {
         if pressed(key) {
+            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
             out.send(message);
         }
     }
-    if pressed(Key::Escape) {
+    if app.pictures.click.is_none() && pressed(Key::Escape) {
         out.send(Command::Present);
     }
 }
 
-/// It never takes the focus, which would make Space press it.
 fn button(ui: &mut Ui, text: &str, fill: Color32, ink: Color32) -> Response {
-    let button = Button::new(RichText::new(text).size(TEXT).color(ink)).fill(fill).corner_radius(8).sense(Sense::CLICK);
+    let button = Button::new(RichText::new(text).size(TEXT).color(ink)).fill(fill).corner_radius(8);
     ui.spacing_mut().button_padding = vec2(12.0, 8.0);
     ui.add(button).on_hover_cursor(egui::CursorIcon::PointingHand)
 }
@@ -110,12 +111,10 @@ fn actions(ui: &mut Ui, presentation: &Presentation, session: &Session, has_gaps
     for kind in [SectionKind::Invariant, SectionKind::Assertions] {
         if let Some(verdict @ Verdict::Fails(_, conjunct)) = session.sheet.shown().sheet.verdict(kind) {
             let (icon, color, word) = verdict_look(ui, verdict);
-            let machine = engine.model().machine();
-            let formula = machine.invariant.iter().chain(&machine.assertions).find(|it| it.span == conjunct.span);
             Frame::new().fill(colors.tint(color)).corner_radius(8).inner_margin(12).show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 ui.label(text(&format!("{icon}  A rule is {word}"), color));
-                ui.label(text(formula.and_then(|it| it.description()).unwrap_or(&conjunct.text), colors.strong));
+                ui.label(text(conjunct.description.as_deref().unwrap_or(&conjunct.text), colors.strong));
             });
         }
     }
@@ -139,7 +138,13 @@ fn actions(ui: &mut Ui, presentation: &Presentation, session: &Session, has_gaps
                     Some(Answer::Enabled(choices)) => {
                         for step in choices.list.iter().map(|choice| &choice.step) {
                             let fill = if Some(step) == next { colors.selection } else { colors.hover };
-                            if button(ui, &step_words(engine, step), fill, colors.strong).clicked() {
+                            let response = button(ui, &step_words(engine, step), fill, colors.strong);
+                            let is_idle = ui.memory(|memory| memory.focused().is_none());
+                            if is_idle && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::ArrowDown)) {
+                                response.request_focus();
+                                ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+                            }
+                            if response.clicked() {
                                 out.send(SessionMessage::Take { from: offers.node, step: step.clone() });
                             }
                         }
@@ -199,7 +204,7 @@ fn controls(ui: &mut Ui, presentation: &Presentation, session: &Session, out: &m
 
 /// Returns the step that the pointer holds.
 fn scrubber(ui: &mut Ui, timeline: &[NodeId], at: usize, color: Color32) -> Option<NodeId> {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 32.0), Sense::CLICK | Sense::DRAG);
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 32.0), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Slider, true, "Timeline"));
     let (track, painter) = (rect.shrink2(vec2(16.0, 0.0)), ui.painter());
     let spacing = track.width() / (timeline.len() - 1).max(1) as f32;

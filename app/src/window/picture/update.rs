@@ -115,12 +115,14 @@ impl App {
                 pictures.click = view.map(|view| (Probe::new(&session.engine, view, element, pointer), at));
             }
             (PictureMessage::DismissClick, ..) => pictures.click = None,
-            (PictureMessage::Inspect(id), inspector, _) => *inspector = Some(Inspector::of(id)),
-            (PictureMessage::EditForm(form), Some(inspector), _) => inspector.form = form,
-            (PictureMessage::BindAttribute, Some(it), _) if let Some(view) = view => {
-                it.bind(&session.engine, view, false)
+            (PictureMessage::Inspect(id), inspector, _) => {
+                *inspector = Some(Inspector::of(id));
+                self.focus.request(egui::Id::new(Inspector::FIRST_FIELD));
             }
-            (PictureMessage::BindClick, Some(it), _) if let Some(view) = view => it.bind(&session.engine, view, true),
+            (PictureMessage::EditForm(form), Some(inspector), _) => inspector.form = form,
+            (PictureMessage::Bind(binding), Some(it), _) if let Some(view) = view => {
+                it.bind(&session.engine, view, binding)
+            }
             (PictureMessage::PlayOrPause, _, Some(it)) => {
                 it.playing = it.playing.is_none().then(Instant::now);
                 // At the end, Play starts again.
@@ -130,7 +132,11 @@ impl App {
             (PictureMessage::Advance(distance), _, Some(it)) => {
                 (target, it.playing) = (it.neighbour(history, distance), None)
             }
-            (PictureMessage::ReturnToTrace, _, Some(it)) => (target, it.playing) = (it.departure(history), None),
+            (PictureMessage::ReturnToTrace, _, Some(it)) => {
+                (target, it.playing) = (it.departure(history), None);
+                // It becomes the current branch again, which is what is exported and presented next.
+                it.trace(history).pop().inspect(|&end| session.history.go_to(end));
+            }
             _ => {}
         }
         if let Some(node) = target {

@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod engine;
+mod lister;
 mod offers;
 mod picker;
 mod run;

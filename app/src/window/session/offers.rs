@@ -159,12 +159,14 @@ impl Answer {
 
 impl Reason {
     fn new(engine: &Engine, blocker: &Blocker) -> Self {
-        let formula = engine.print(&blocker.formula);
+        let (formula, given) =
+            (engine.print(&blocker.formula), blocker.given.iter().map(|it| engine.print(it)).collect_vec());
         let text = match blocker.unknowns.as_slice() {
             [] => formula,
-            unknowns => format!("no {} with {formula}", unknowns.join(", ")),
+            unknowns if given.is_empty() => format!("no {} with {formula}", unknowns.join(", ")),
+            unknowns => format!("no {} left with {formula}", unknowns.join(", ")),
         };
-        Self { text, given: blocker.given.iter().map(|it| engine.print(it)).collect(), span: blocker.formula.span }
+        Self { text, given, span: blocker.formula.span }
     }
 }
 

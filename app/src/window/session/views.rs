@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 use itertools::Itertools;
 use skep_kernel::{Action, NodeId, Span, Stage, State, Truth};
 
 use super::trail::{Cell, Series, Table, Track};
 use super::{Engine, Session, Topic};
-use crate::window::task::Task;
+use crate::window::task::{GRACE, Progress, Task};
 
 /// What one frame's panes have shown.
 #[derive(Default)]
@@ -51,11 +52,13 @@ pub struct Difference {
 pub struct Latest<K, T> {
     done: Option<(K, Task<T>)>,
     next: Option<(K, Task<T>)>,
+    /// When `done` went out of date.
+    outdated: Instant,
 }
 
 impl<K, T> Default for Latest<K, T> {
     fn default() -> Self {
-        Self { done: None, next: None }
+        Self { done: None, next: None, outdated: Instant::now() }
     }
 }
 
@@ -64,15 +67,30 @@ impl<K: PartialEq, T> Latest<K, T> {
         [&self.next, &self.done].into_iter().flatten().find_map(|(key, task)| Some((key, task.done()?)))
     }
 
+    /// The same, but the one before stands in only for a moment, as it says nothing about the last key.
+    pub fn fresh(&self) -> Option<&T> {
+        match self.next.as_ref()?.1.progress() {
+            Progress::Done(result) => Some(result),
+            Progress::Working if self.outdated.elapsed() < GRACE => self.done.as_ref()?.1.done(),
+            _ => None,
+        }
+    }
+
+    /// Why the last key gets no result.
+    pub fn failure(&self) -> Option<&str> {
+        if let Progress::Failed(reason) = self.next.as_ref()?.1.progress() { Some(reason) } else { None }
+    }
+
     /// The result for this very key.
     pub fn at(&self, key: &K) -> Option<&T> {
         self.get().filter(|(known, _)| *known == key).map(|(_, result)| result)
     }
 
     pub fn provide(&mut self, key: K, spawn: impl FnOnce() -> Task<T>) {
-        if self.next.as_ref().is_none_or(|(known, _)| *known != key) {
-            let before = self.next.replace((key, spawn()));
-            self.done = before.filter(|(_, task)| task.done().is_some()).or(self.done.take());
+        if self.next.as_ref().is_none_or(|(known, _)| *known != key)
+            && let Some(before) = self.next.replace((key, spawn())).filter(|(_, task)| task.done().is_some())
+        {
+            (self.done, self.outdated) = (Some(before), Instant::now());
         }
     }
 }
@@ -132,4 +150,23 @@ fn differences(engine: &Engine, tracks: &[Track], [pinned, current]: &[State; 2]
         cells: [track.cell(engine, current, pinned), track.cell(engine, pinned, current)],
     });
     constants.chain(values.filter(|it| !matches!(it.cells, [Cell::Same(_), _] | [Cell::Blank, Cell::Blank]))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::window::task::Workers;
+
+    #[test]
+    fn a_result_does_not_stand_in_for_one_that_was_stopped() {
+        let (workers, mut latest) = (Workers::new(&egui::Context::default()), Latest::default());
+        latest.provide(1, || workers.spawn(|| true));
+        while latest.fresh().is_none() {
+            std::thread::yield_now();
+        }
+        let (_release, gate) = std::sync::mpsc::channel::<()>();
+        latest.provide(2, || workers.spawn(move || gate.recv().is_ok()));
+        workers.stop_all();
+        assert!(latest.fresh().is_none() && latest.failure().is_some());
+    }
 }

@@ -82,8 +82,9 @@ impl Session {
     /// Returns whether the cursor went to a finding.
     pub(super) fn poll_searches(&mut self) -> bool {
         let searches = self.check.iter_mut().chain(&mut self.quest);
-        let ended =
-            searches.filter_map(|it| Some((it.poll()?, it.opens_from, it.goal.as_ref().map(|_| it.standing()))));
+        let ended = searches.filter_map(|it| {
+            Some((it.poll()?, it.opens_from, it.goal.as_ref().map(|_| (it.standing(), it.prefix.len()))))
+        });
         let ended = ended.collect_vec();
         if !ended.is_empty() {
             self.find_leads();
@@ -105,10 +106,14 @@ impl Session {
                 _ => {}
             }
             match quest {
-                Some(Standing::Holds) => {
+                Some((Standing::Holds, 0)) => {
                     self.notice = Some(Notice::plain("No reachable state satisfies the predicate"))
                 }
-                Some(Standing::Found(FindingKind::Goal)) | None => {}
+                Some((Standing::Holds, start)) => {
+                    self.notice =
+                        Some(Notice::plain(format!("No state reachable from step {start} satisfies the predicate")));
+                }
+                Some((Standing::Found(FindingKind::Goal), _)) | None => {}
                 Some(_) => self.notice = Some(Notice::warning("No such state was found, but the search is incomplete")),
             }
         }

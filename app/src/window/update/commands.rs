@@ -7,12 +7,13 @@ use crate::window::app::Overlay;
 use crate::window::command::Command;
 use crate::window::graph::{GRAPH_EXPRESSION, GRAPH_SEARCH, View};
 use crate::window::matrices::{self, MatrixMessage};
-use crate::window::message::{Message, Question, SessionMessage};
+use crate::window::message::{Message, SessionMessage};
 use crate::window::obligations::BoardMessage;
 use crate::window::panes::{self, Layout, Pane};
+use crate::window::question::{Input, Output, Question};
 use crate::window::session::{Check, Session};
 use crate::window::simulation::SimulationMessage;
-use crate::window::{App, temporal};
+use crate::window::{App, focus, temporal};
 
 impl App {
     pub(super) fn execute(&mut self, ctx: &egui::Context, command: Command) {
@@ -20,8 +21,8 @@ impl App {
             return;
         }
         match command {
-            Command::Open => self.show_file_dialog(ctx),
-            Command::OpenPath => self.ask(Question::Path, None),
+            Command::Open => self.browse(ctx),
+            Command::OpenPath => self.ask(Question::Read(Input::Model)),
             Command::ChooseComponent => {
                 if let Some(path) = self.workspace().map(|it| it.model_path.clone()) {
                     self.offer_components(&path, None);
@@ -30,11 +31,11 @@ impl App {
             Command::Reload => self.reload(None),
             Command::Save => self.save_source(false),
             Command::SaveProject => self.in_session(|session| session.workspace.store.wants_project = true),
-            Command::ExportTrace => self.ask(Question::TraceFile, None),
-            Command::ExportTable => self.ask(Question::TableFile, None),
+            Command::ExportTrace => self.ask(Question::Export(Output::Trace)),
+            Command::ExportTable => self.ask(Question::Export(Output::Table)),
             Command::Present => self.switch_presenting(ctx),
-            Command::ExportPicture => self.ask(Question::PictureFile, None),
-            Command::ChooseGlue => self.ask(Question::Glue, None),
+            Command::ExportPicture => self.ask(Question::Export(Output::Picture)),
+            Command::ChooseGlue => self.ask(Question::Read(Input::Glue)),
             Command::Inspect => self.switch_inspecting(),
             Command::ShowClickables => self.switch_clickables(),
             Command::FitPicture => self.zoom_picture(None),
@@ -54,14 +55,14 @@ impl App {
             Command::ShowProofs => self.apply_to_matrices(MatrixMessage::Show(matrices::View::Proofs)),
             Command::WhyNoReduction => self.apply_to_matrices(MatrixMessage::Show(matrices::View::Reduction)),
             Command::UnfoldMatrix => self.apply_to_matrices(MatrixMessage::FoldAll),
-            Command::ExportMatrix => self.ask(Question::MatrixFile, None),
-            Command::ExportGraph => self.ask(Question::GraphFile, None),
+            Command::ExportMatrix => self.ask(Question::Export(Output::Matrix)),
+            Command::ExportGraph => self.ask(Question::Export(Output::Graph)),
             Command::ShowFigures => self.saved.layout.bring_forward(Pane::Space),
-            Command::ExportFigures => self.ask(Question::FiguresFile, None),
+            Command::ExportFigures => self.ask(Question::Export(Output::Figures)),
             Command::RestoreExample => self.restore_example(),
             Command::Check => self.in_session(Session::check),
             Command::PauseCheck => self.in_session(|session| session.searches().for_each(Check::pause)),
-            Command::FindState => self.ask(Question::State, None),
+            Command::FindState => self.ask(Question::State),
             Command::WriteFormula => self.focus(Pane::Temporal, temporal::FORMULA),
             Command::CheckFormula => self.in_session(Session::check_draft),
             Command::CheckFormulas => self.in_session(Session::check_formulas),
@@ -80,11 +81,11 @@ impl App {
             Command::KeepCheck => self.apply_to_board(BoardMessage::KeepCheck),
             Command::KeepBranch => self.apply_to_board(BoardMessage::KeepBranch),
             Command::AddRequirement => self.apply_to_board(BoardMessage::AddRequirement),
-            Command::AddMachine => self.ask(Question::Machine, None),
-            Command::ExportReport => self.ask(Question::ReportFile, None),
+            Command::AddMachine => self.ask(Question::Read(Input::Machine)),
+            Command::ExportReport => self.ask(Question::Export(Output::Report)),
             Command::Caption => {
                 if let Some(session) = &self.session {
-                    self.ask(Question::Caption(session.history.cursor()), None);
+                    self.ask(Question::Caption(session.history.cursor()));
                 }
             }
             Command::Compare => self.apply(ctx, Message::Pin(self.session.as_ref().map(|it| it.history.cursor()))),
@@ -94,9 +95,9 @@ impl App {
             Command::Close => self.close(),
             Command::Quit => ctx.send_viewport_cmd(ViewportCommand::Close),
             Command::RandomStep => self.in_session(|session| session.start_run(1, None)),
-            Command::RandomSteps => self.ask(Question::StepCount, None),
-            Command::RunUntil => self.ask(Question::Goal, None),
-            Command::AddWatch => self.ask(Question::Watch, None),
+            Command::RandomSteps => self.ask(Question::StepCount),
+            Command::RunUntil => self.ask(Question::Goal),
+            Command::AddWatch => self.ask(Question::Watch),
             Command::Simulate | Command::Stop if Command::PauseSimulation.is_enabled(self) => {
                 self.execute(ctx, Command::PauseSimulation);
             }
@@ -105,8 +106,8 @@ impl App {
             Command::PauseSimulation => self.in_session(|session| session.playback.pause()),
             Command::Slower => self.shift_speed(-1),
             Command::Faster => self.shift_speed(1),
-            Command::ChooseSimulation => self.ask(Question::Simulation, None),
-            Command::ExportTimedTrace => self.ask(Question::TimedTraceFile, None),
+            Command::ChooseSimulation => self.ask(Question::Read(Input::Simulation)),
+            Command::ExportTimedTrace => self.ask(Question::Export(Output::TimedTrace)),
             Command::Experiment => self.start_experiment(),
             Command::Stop if self.simulator.is_experimenting() => self.apply_to_simulation(SimulationMessage::Stop),
             Command::Stop => {
@@ -136,7 +137,7 @@ impl App {
             }),
             Command::NameBranch => {
                 if let Some(session) = &self.session {
-                    self.ask(Question::BranchName(session.history.tip()), None);
+                    self.ask(Question::BranchName(session.history.tip()));
                 }
             }
             Command::DeleteBranch => {
@@ -158,13 +159,24 @@ impl App {
                 });
             }
             Command::SwitchTheme => ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark }),
+            Command::NextPane | Command::PreviousPane => {
+                let from = focus::last_seen(ctx).map(|widget| widget.interact_rect.center());
+                if let Some(pane) = self.saved.layout.neighbour(from, command == Command::NextPane) {
+                    self.show_pane(pane);
+                }
+            }
             Command::ResetLayout => self.saved.layout = Layout::default(),
         }
     }
 
     fn focus(&mut self, pane: Pane, field: &str) {
         self.saved.layout.bring_forward(pane);
-        self.focusing = Some(egui::Id::new(field));
+        self.focus.request(egui::Id::new(field));
+    }
+
+    pub(super) fn show_pane(&mut self, pane: Pane) {
+        self.saved.layout.bring_forward(pane);
+        self.saved.layout.tab(pane).inspect(|&tab| self.focus.request(tab));
     }
 
     pub(in crate::window) fn in_session(&mut self, change: impl FnOnce(&mut Session)) {

@@ -1,15 +1,13 @@
 //! Opening and closing models.
 
 use std::path::PathBuf;
-use std::sync::mpsc::TryRecvError;
 
 use skep_kernel::{Diagnostic, Report, event_b};
 
 use crate::window::App;
 use crate::window::app::{Failure, Loading, Overlay};
-use crate::window::file_dialog::{self, Answer};
-use crate::window::message::Question;
 use crate::window::origin::Origin;
+use crate::window::panes::source_text_id;
 use crate::window::session::{Engine, Notice, Session};
 use crate::window::simulation::is_simulation_file;
 use crate::window::workspace::Opened;
@@ -67,23 +65,6 @@ impl App {
         }
     }
 
-    pub(super) fn show_file_dialog(&mut self, ctx: &egui::Context) {
-        let folder = self.saved.recent.first().and_then(|path| path.parent()).map(ToOwned::to_owned);
-        self.file_dialog.get_or_insert_with(|| file_dialog::ask(ctx, folder));
-    }
-
-    pub(super) fn poll_file_dialog(&mut self) {
-        match self.file_dialog.as_ref().map(|dialog| dialog.try_recv()) {
-            None | Some(Err(TryRecvError::Empty)) => return,
-            Some(Ok(Answer::Picked(path))) => self.open(Origin::File(path)),
-            Some(Ok(Answer::Cancelled)) => {}
-            Some(Ok(Answer::Unavailable) | Err(TryRecvError::Disconnected)) => {
-                self.ask(Question::Path, Some("This desktop offers no file dialog, so type or paste the path."));
-            }
-        }
-        self.file_dialog = None;
-    }
-
     pub(super) fn poll_loading(&mut self) {
         let Some(Loading { origin, trace, task }) = self.loading.take_if(|it| !it.task.is_working()) else { return };
         if let Origin::File(path) = &origin
@@ -117,6 +98,7 @@ impl App {
             Err(report) => {
                 if let Some(span) = report.diagnostics.iter().find(|it| it.is_error()).and_then(|it| it.span) {
                     workspace.editor.reveal(span, &report.sources, false);
+                    workspace.editor.shown().inspect(|buffer| self.focus.request(source_text_id(buffer)));
                 }
                 let workspace = Some(workspace).filter(|it| !it.editor.buffers.is_empty());
                 Some(Failure { origin, report, workspace, notice })

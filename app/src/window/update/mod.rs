@@ -18,8 +18,9 @@ pub use reload::Reloading;
 
 use super::App;
 use super::app::Overlay;
-use super::message::{ConsoleMessage, EditorMessage, Message, Outbox, Question, SessionMessage};
+use super::message::{ConsoleMessage, EditorMessage, Message, Outbox, SessionMessage};
 use super::panes::Pane;
+use super::question::Question;
 use super::session::Notice;
 use super::task::Progress;
 
@@ -28,7 +29,7 @@ const RESTING_RADIUS: f32 = 10.0;
 
 impl App {
     pub(super) fn poll(&mut self, ctx: &egui::Context) {
-        self.poll_file_dialog();
+        self.poll_browsing();
         self.poll_listing();
         self.poll_loading();
         self.poll_files();
@@ -79,8 +80,10 @@ impl App {
             Message::Open(origin) => self.open(origin),
             Message::Forget(path) => self.saved.recent.retain(|recent| *recent != path),
             Message::DismissFailure => self.close(),
-            Message::Ask(question) => self.ask(question, None),
+            Message::Ask(question) => self.ask(question),
             Message::EditPrompt(text) => self.edit_prompt(text),
+            Message::Browse => self.browse(ctx),
+            Message::ShowPane(pane) => self.show_pane(pane),
             Message::SubmitPrompt => self.submit_prompt(),
             Message::EditPalette { query, selected } => match &mut self.overlay {
                 Some(Overlay::Chooser(chooser)) => (chooser.query, chooser.selected) = (query, selected),
@@ -126,7 +129,7 @@ impl App {
                 self.saved.layout.bring_forward(Pane::Compare);
             }
             Message::Watch(text) => {
-                self.ask(Question::Watch, None);
+                self.ask(Question::Watch);
                 self.edit_prompt(text.to_string());
                 self.submit_prompt();
             }

@@ -7,7 +7,7 @@ use skep_kernel::{Report, Settings};
 use super::plain_report;
 use crate::window::App;
 use crate::window::app::Overlay;
-use crate::window::message::Question;
+use crate::window::question::Question;
 use crate::window::session::{Notice, Session};
 use crate::window::task::Task;
 use crate::window::widgets::counted;

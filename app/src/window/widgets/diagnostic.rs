@@ -1,8 +1,8 @@
 //! An error or a warning, with its place, its source line and its hint.
 
 use egui::text::TextFormat;
-use egui::{Color32, Frame, Label, Stroke, Ui};
-use skep_kernel::{Diagnostic, Source, Sources, Span};
+use egui::{Color32, Frame, Label, RichText, Stroke, Ui};
+use skep_kernel::{Diagnostic, Report, Source, Sources, Span};
 
 use super::Text;
 use crate::window::look::{self, colors, icons, sizes};
@@ -12,6 +12,17 @@ const CONTEXT: usize = 100;
 
 /// Typed formulas are one line in no file, so `with_place` is off for them.
 pub fn diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, sources: &Sources, with_place: bool) {
+    show(ui, diagnostic, sources, |ui, place| drop(with_place.then(|| ui.label(place.weak()))));
+}
+
+/// The same beside an editor. Returns whether its place was clicked.
+pub fn linked_diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, sources: &Sources) -> bool {
+    let mut clicked = false;
+    show(ui, diagnostic, sources, |ui, place| clicked = ui.link(place).clicked());
+    clicked
+}
+
+fn show(ui: &mut Ui, diagnostic: &Diagnostic, sources: &Sources, show_place: impl FnOnce(&mut Ui, RichText)) {
     let (sizes, colors) = (sizes(), colors(ui));
     let (icon, color) =
         if diagnostic.is_error() { (icons::X_CIRCLE, colors.violated) } else { (icons::WARNING, colors.unknown) };
@@ -28,10 +39,8 @@ pub fn diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, sources: &Sources, with_
         if let Some((span, (source, at))) = diagnostic.span.and_then(|span| Some((span, sources.locate(span)?))) {
             Frame::new().fill(colors.raised).corner_radius(sizes.corner).inner_margin(sizes.gap).show(ui, |ui| {
                 ui.set_width(ui.available_width());
-                if with_place {
-                    let place = format!("{}, line {}, column {}", source.file_name(), at.line, at.column);
-                    ui.label(egui::RichText::new(place).small().weak());
-                }
+                let place = format!("{}, line {}, column {}", source.file_name(), at.line, at.column);
+                show_place(ui, RichText::new(place).small());
                 ui.add(Label::new(excerpt(ui, source, at.line, span, color)).wrap().selectable(true));
             });
         }
@@ -39,6 +48,11 @@ pub fn diagnostic(ui: &mut Ui, diagnostic: &Diagnostic, sources: &Sources, with_
             beside_icon(ui, icons::LIGHTBULB, colors.accent, Text::message(hint, colors.text));
         }
     });
+}
+
+/// What is wrong with something that was typed. Later errors mostly follow from the first.
+pub fn first_diagnostic(ui: &mut Ui, report: &Report) {
+    report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
 }
 
 fn excerpt(ui: &Ui, source: &Source, line: usize, span: Span, color: Color32) -> Text {

@@ -12,7 +12,7 @@ pub use controls::{
     command_button, command_item, command_row, entry, field, filled_button, heading, icon_button, placeholder, setting,
     toolbar, wide_setting,
 };
-pub use diagnostic::diagnostic;
+pub use diagnostic::{diagnostic, first_diagnostic, linked_diagnostic};
 pub use diagram::{Steering, diagram, steer_diagram};
 pub use failure::failure;
 pub use list::List;

@@ -6,8 +6,10 @@
 
 use std::sync::Arc;
 
+use egui::containers::menu::{MenuConfig, is_in_menu};
 use egui::emath::GuiRounding;
 use egui::{Align2, Color32, FontId, Galley, Rect, Response, Sense, Ui, WidgetInfo, WidgetType, pos2, vec2};
+use egui::{Id, Key, Modifiers, Popup, PopupCloseBehavior, SetOpenCommand};
 use itertools::Itertools;
 
 use super::Text;
@@ -42,6 +44,7 @@ pub struct Row {
     tooltip: Option<String>,
     accessories: Vec<Accessory>,
     click: Option<Message>,
+    menu: Vec<Row>,
 }
 
 impl Row {
@@ -144,6 +147,13 @@ impl Row {
         self.with(icon.into(), None, label.into(), Some(message.into()), true)
     }
 
+    /// An item of the menu that a right click or Shift+F10 opens.
+    pub fn menu_item(mut self, ui: &Ui, icon: &'static str, label: &str, message: impl Into<Message>) -> Self {
+        let item = Self::new(Text::plain(label, colors(ui).text)).icon(icon, colors(ui).subdued);
+        self.menu.push(item.rounded().on_click(message));
+        self
+    }
+
     fn with(
         mut self,
         face: String,
@@ -192,6 +202,16 @@ impl Row {
         if let Some(message) = self.click.take().filter(|_| response.clicked()) {
             out.send(message);
         }
+        // egui closes a menu only for the pointer.
+        if response.clicked()
+            && is_in_menu(ui)
+            && MenuConfig::find(ui).close_behavior == PopupCloseBehavior::CloseOnClick
+        {
+            ui.close();
+        }
+        if !self.menu.is_empty() {
+            context_menu(ui, &response, std::mem::take(&mut self.menu), out);
+        }
         if (!elided || self.without_full_text) && self.tooltip.is_none() {
             return response;
         }
@@ -211,7 +231,7 @@ impl Row {
     }
 
     fn describe(&self, ui: &Ui, response: &Response) {
-        let label = self.label.as_deref().unwrap_or(self.title.as_str());
+        let label = self.label.as_deref().or(self.texts().next().map(Text::as_str)).unwrap_or_default();
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, ui.is_enabled(), label));
         ui.ctx().accesskit_node_builder(response.id, |node| {
             node.set_value(self.texts().map(Text::as_str).filter(|text| *text != label).join(" | "));
@@ -252,6 +272,22 @@ impl Row {
     }
 }
 
+fn context_menu(ui: &Ui, row: &Response, items: Vec<Row>, out: &mut Outbox) {
+    let by_key = row.has_focus() && ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::F10));
+    let opened_at =
+        row.interact_pointer_pos().filter(|_| row.secondary_clicked()).or(by_key.then(|| row.rect.center_bottom()));
+    let at = ui.data_mut(|data| {
+        let at = data.get_temp_mut_or_default(Id::new("context menu"));
+        *at = opened_at.unwrap_or(*at);
+        *at
+    });
+    Popup::menu(row).open_memory(opened_at.map(|_| SetOpenCommand::Bool(true))).at_position(at).show(|ui| {
+        ui.set_width(260.0);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        items.into_iter().for_each(|item| drop(item.show(ui, out)));
+    });
+}
+
 /// The limit on widths that makes them add up to `room`, so that only the widest columns are cut.
 pub fn widest_that_fits(widths: impl ExactSizeIterator<Item = f32>, mut room: f32) -> f32 {
     let count = widths.len();
@@ -280,7 +316,7 @@ fn paint(ui: &Ui, space: &mut Rect, galley: Arc<Galley>, width: f32, gap: f32) -
 
 impl Accessory {
     /// Takes its place from the right of `space`, and returns whether it is visible there.
-    fn show(self, ui: &Ui, id: egui::Id, space: &mut Rect, row_is_active: bool, out: &mut Outbox) -> bool {
+    fn show(self, ui: &Ui, id: Id, space: &mut Rect, row_is_active: bool, out: &mut Outbox) -> bool {
         let (sizes, colors) = (sizes(), colors(ui));
         let face = ui.painter().layout_no_wrap(self.face, look::plain(), Color32::PLACEHOLDER);
         let size = vec2((face.size().x + sizes.gap).max(Row::SLOT), sizes.row - 4.0);
@@ -290,7 +326,7 @@ impl Accessory {
             None => (Sense::hover(), WidgetType::Image),
         };
         let response = ui.interact(rect, id, sense);
-        response.widget_info(|| WidgetInfo::labeled(kind, true, &self.label));
+        response.widget_info(|| WidgetInfo::labeled(kind, ui.is_enabled(), &self.label));
         space.max.x = rect.left() - 2.0;
         if self.on_hover_only && !row_is_active && !response.has_focus() {
             return false;

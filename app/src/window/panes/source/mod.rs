@@ -23,7 +23,7 @@ const LARGEST_EDITED: usize = 300 << 10;
 /// How many errors are listed above the text.
 const LISTED_ERRORS: usize = 2;
 
-fn text_id(buffer: &Buffer) -> Id {
+pub fn text_id(buffer: &Buffer) -> Id {
     Id::new(("source text", &buffer.source.path))
 }
 

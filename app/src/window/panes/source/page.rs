@@ -52,8 +52,11 @@ pub fn show(
     let size = ui.available_size();
     ScrollArea::both().id_salt(id).auto_shrink(false).show(ui, |ui| {
         let (background, left) = (ui.painter().add(Shape::Noop), ui.cursor().left());
-        let is_new_mark =
-            ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, 0), editor.reveals)) != editor.reveals;
+        // An editor that is opened anew counts from 0 again.
+        let occasion = (editor.reveals, editor.marked.clone());
+        let is_new_mark = ui.data_mut(|data| {
+            std::mem::replace(data.get_temp_mut_or_default::<(usize, Option<Range<usize>>)>(id), occasion.clone())
+        }) != occasion;
         let marked = editor.marked.clone().filter(|marked| source.text.get(marked.clone()).is_some());
         if let Some(marked) = marked.as_ref().filter(|_| is_new_mark) {
             let cursor = CCursor::new(source.text[..marked.start].chars().count());
@@ -109,7 +112,9 @@ pub fn show(
         ui.painter().set(background, shapes);
         if let Some(marked) = marked.filter(|_| is_new_mark) {
             let place = Rect::from_min_size(page.position(marked.start), vec2(0.0, sizes().line));
-            let target = place.expand2(vec2(gutter + RIGHT_MARGIN, 2.0 * sizes().line));
+            // What follows a place matters more than what precedes it.
+            let rows = place.top() - 0.25 * size.y..=place.top() + 0.7 * size.y;
+            let target = Rect::from_x_y_ranges(place.x_range().expand(gutter + RIGHT_MARGIN), rows);
             if !ui.clip_rect().contains_rect(place.expand2(vec2(0.0, sizes().line))) {
                 ui.scroll_to_rect_animation(target, None::<Align>, egui::style::ScrollAnimation::none());
             }
@@ -234,7 +239,7 @@ impl Page<'_> {
     /// The worst truth of a line in the gutter, and each one after the line.
     fn truths(&self, session: &Session, shift: Shift, gutter: f32, shapes: &mut Vec<Shape>, out: &mut Outbox) {
         let (ui, colors, lines) = (self.ui, colors(self.ui), self.visible_lines());
-        let Some((_, marks)) = session.views.truths.get() else { return };
+        let Some(marks) = session.views.truths.fresh().filter(|_| session.run.is_none()) else { return };
         let placed = marks.iter().filter_map(|mark| shift.forward(mark.span).map(|range| (range, mark)));
         let by_line = placed.map(|it| (self.source.location(it.0.start).line, it)).filter(|it| lines.contains(&it.0));
         let look = |mark: &Mark| match (&mark.truth, Hazard::of_truth(&mark.truth)) {
