@@ -76,7 +76,7 @@ impl Findings {
         };
         let (initially, enabling) = (row(Unit::Initialisation)?, units.iter().copied().map(row).try_collect()?);
         bar.set_message("which operations are independent");
-        let relation = |(a, b)| analysis.independence(units[a], units[b]).map(|it| (a, b, it.relation));
+        let relation = |(a, b)| analysis.relation(units[a], units[b]).map(|relation| (a, b, relation));
         let relations = (0..units.len()).tuple_combinations().map(relation).try_collect()?;
         Ok(Self {
             names: units.iter().map(|&unit| analysis.label(unit, ASCII)).collect(),

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use skep_circuit::{Answer, Lit};
 use skep_syntax::with_deep_stack;
-use skep_value::Result;
+use skep_value::{Control, Result};
 
 use crate::{Analysis, CELL_WORK, Unit};
 
@@ -87,6 +87,15 @@ impl Analysis {
 
     pub(crate) fn pairs(&self, a: Unit, b: Unit) -> impl Iterator<Item = (usize, usize)> + use<> {
         itertools::iproduct!(self.members(a), self.members(b)).filter(|(a, b)| a != b)
+    }
+
+    /// Only the relation of [`Analysis::independence`], which needs no solver for units that share nothing.
+    pub fn relation(&mut self, a: Unit, b: Unit) -> Result<Relation> {
+        Control::checkpoint()?;
+        if self.pairs(a, b).next().is_some() && !self.pairs(a, b).any(|(a, b)| self.overlap(a, b)) {
+            return Ok(Relation::Separate);
+        }
+        self.independence(a, b).map(|it| it.relation)
     }
 
     /// Fails only when interrupted.

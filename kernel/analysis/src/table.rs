@@ -135,10 +135,13 @@ impl Analysis {
                     (0..count).map(|column| access.usage(column..column + 1).words()).collect()
                 }
                 Table::Enabling => units.iter().map(|&it| self.enabling(row, it).map(|it| it.name())).try_collect()?,
-                Table::Independence => units
-                    .iter()
-                    .map(|&it| self.independence(row, it).map(|it| it.relation.name().into()))
-                    .try_collect()?,
+                Table::Independence => {
+                    // The table is symmetric, so the earlier rows have the start of this one.
+                    let mirrored = rows[1..].iter().map(|earlier| Ok(earlier[rows.len()].clone()));
+                    let rest =
+                        units[rows.len() - 1..].iter().map(|&it| self.relation(row, it).map(|it| it.name().into()));
+                    mirrored.chain(rest).collect::<Result<_>>()?
+                }
             };
             rows.push([vec![self.label(row, notation)], cells].concat());
         }

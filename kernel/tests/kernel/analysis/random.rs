@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use itertools::Itertools;
-use skep_kernel::analysis::{Analysis, Answer, Change, Event, Proof, Sighting, Unit, preserves, symbolic};
-use skep_kernel::{Action, Animator, Checks, Model, Order, Outcome, StateSpace, Truth, Verdict};
+use skep_kernel::analysis::{Analysis, Answer, Change, Event, Proof, Sighting, Table, Unit, preserves, symbolic};
+use skep_kernel::{Action, Animator, Checks, Model, Notation, Order, Outcome, StateSpace, Truth, Verdict};
 
 use super::reduced;
 use super::systems::system;
@@ -102,6 +102,18 @@ fn what_the_tables_rule_out_never_happens_and_what_they_affirm_has_an_example() 
     }
     // An operation whose guard holds counts as enabled even where its action fails, and then has no step to show.
     assert!(denied > 300 && shown * 10 > affirmed * 8, "{denied} denied, {shown} of {affirmed} shown");
+}
+
+#[test]
+fn the_independence_table_has_the_relation_of_each_pair() {
+    for (number, (text, model)) in machines(10).enumerate() {
+        let (mut analysis, unroll) = (Analysis::new(&model).unwrap(), number % 2 == 0);
+        let (rows, units) =
+            (analysis.table(Table::Independence, unroll, Notation::Ascii).unwrap(), analysis.units(unroll));
+        for ((row, &a), (column, &b)) in itertools::iproduct!(units.iter().enumerate(), units.iter().enumerate()) {
+            assert_eq!(rows[row + 1][column + 1], analysis.independence(a, b).unwrap().relation.name(), "{text}");
+        }
+    }
 }
 
 #[test]
