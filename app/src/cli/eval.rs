@@ -6,11 +6,14 @@ use clap::Args;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 use skep_kernel::{
-    Animator, Diagnostic, Disk, FindingKind, Machine, Model, Notation, Report, Settings, Stage, Step, load,
+    Animator, Diagnostic, Disk, Fault, FindingKind, Machine, Model, Notation, Report, Settings, Stage, Step, load,
 };
 
 use super::limit::Limit;
 use super::output::{Conclusion, Status, placed};
+
+/// A value with a longer text is not printed.
+const MAX_CHARS: usize = 1 << 28;
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -30,16 +33,18 @@ pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Resu
         let animator = Animator::new(&model);
         let state = first_steps(&animator)?.pop().map(|step| step.target).unwrap_or_default();
         let (answer, ty, sources) = animator.answer(&options.formula, &state)?;
-        let show = |value, ty| model.show(value, ty, Notation::Ascii, usize::MAX);
-        let (status, text, json) = match &answer {
-            Ok(answer) => {
-                let value = show(&answer.value, &ty);
-                let solution = answer.solution.iter().map(|(it, value)| (&*it.name, show(value, &it.ty))).collect_vec();
+        let shown = answer.and_then(|answer| {
+            let show = |value, ty| model.show_whole(value, ty, Notation::Ascii, MAX_CHARS);
+            let solution = answer.solution.iter().map(|(it, value)| Ok((it.name.to_string(), show(value, &it.ty)?)));
+            Ok((show(&answer.value, &ty)?, solution.collect::<Result<Vec<_>, Fault>>()?))
+        });
+        let (status, text, json) = match shown {
+            Ok((value, solution)) => {
                 let text =
                     value.clone() + &solution.iter().map(|(name, value)| format!("\n  {name} = {value}")).join("");
                 (Status::Value, text, json!({ "value": value, "solution": solution.into_iter().collect::<Json>() }))
             }
-            Err(fault) if FindingKind::of(fault).is_some() => {
+            Err(fault) if FindingKind::of(&fault).is_some() => {
                 let text = Diagnostic::error(fault.span(), format!("not well defined: {fault}")).render(&sources, true);
                 (
                     Status::Undefined,
@@ -48,7 +53,7 @@ pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Resu
                 )
             }
             Err(fault) => {
-                (Status::Incomplete, format!("Unknown: {fault}"), json!({ "cuts": [placed(fault, &sources)] }))
+                (Status::Incomplete, format!("Unknown: {fault}"), json!({ "cuts": [placed(&fault, &sources)] }))
             }
         };
         Ok(Conclusion { status, text, json, report: Report { sources, diagnostics: model.warnings().to_vec() } })
@@ -66,7 +71,7 @@ pub(super) fn first_steps(animator: &Animator) -> Result<Vec<Step>, Report> {
             let reason = found.faults.first().map_or("it has no result".into(), ToString::to_string);
             let error = Diagnostic::error(
                 signature.span,
-                format!("there is no initial state, because of {}: {reason}", signature.name),
+                format!("no initial state was found, because of {}: {reason}", signature.name),
             );
             return Err(Report {
                 sources: animator.model().sources().clone(),

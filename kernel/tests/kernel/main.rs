@@ -4,6 +4,7 @@ mod agreement;
 mod analysis;
 mod cases;
 mod generate;
+mod limits;
 mod search;
 mod state_space;
 

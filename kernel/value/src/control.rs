@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,6 +12,9 @@ use crate::{Fault, FaultKind, Result};
 
 /// How much work passes between two looks at the clock.
 const INTERVAL: i64 = 4096;
+/// Work of this many steps ends within some milliseconds, so nothing needs to interrupt it.
+pub(crate) const BRIEF: usize = 1 << 16;
+const WAITING_INTERVAL: Duration = Duration::from_millis(5);
 const MEMORY_INTERVAL: Duration = Duration::from_millis(200);
 const MEMORY_RESERVE: u64 = 256 << 20;
 
@@ -26,8 +30,26 @@ thread_local! {
 pub struct Control {
     cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
-    /// When the memory was last looked at, if it is guarded.
-    memory_seen: Option<Arc<Mutex<Instant>>>,
+    memory: Option<Arc<MemoryGuard>>,
+}
+
+#[derive(Debug)]
+struct MemoryGuard {
+    last_look: Mutex<Instant>,
+    /// It stays stopped, as at a deadline, so that no half-done work is taken for a result.
+    has_stopped: AtomicBool,
+}
+
+impl MemoryGuard {
+    fn stops(&self) -> bool {
+        if let Ok(mut last_look) = self.last_look.try_lock()
+            && last_look.elapsed() >= MEMORY_INTERVAL
+        {
+            *last_look = Instant::now();
+            self.has_stopped.fetch_or(is_memory_short(), Ordering::Relaxed);
+        }
+        self.has_stopped.load(Ordering::Relaxed)
+    }
 }
 
 impl Control {
@@ -41,7 +63,8 @@ impl Control {
 
     /// Also stops the job while there is still enough memory to report what it found.
     pub fn with_memory_guard(self) -> Self {
-        Self { memory_seen: Some(Arc::new(Mutex::new(Instant::now()))), ..self }
+        let guard = MemoryGuard { last_look: Mutex::new(Instant::now()), has_stopped: AtomicBool::new(false) };
+        Self { memory: Some(Arc::new(guard)), ..self }
     }
 
     pub fn cancel(&self) {
@@ -81,16 +104,11 @@ impl Control {
             Err(Fault::new(FaultKind::Interrupted, "cancelled"))
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Fault::new(FaultKind::Interrupted, "the time limit was reached"))
-        } else if self.is_memory_look_due() && is_memory_short() {
+        } else if self.memory.as_ref().is_some_and(|memory| memory.stops()) {
             Err(Fault::new(FaultKind::Interrupted, "memory is running out"))
         } else {
             Ok(())
         }
-    }
-
-    fn is_memory_look_due(&self) -> bool {
-        let seen = self.memory_seen.as_ref().and_then(|seen| seen.try_lock().ok());
-        seen.filter(|seen| seen.elapsed() >= MEMORY_INTERVAL).map(|mut seen| *seen = Instant::now()).is_some()
     }
 }
 
@@ -126,6 +144,28 @@ pub fn spend(work: usize) -> Result<()> {
 #[inline]
 pub fn charge(work: usize) {
     UNTIL_CHECK.set(UNTIL_CHECK.get() - work as i64);
+}
+
+/// Runs a job of about `work` steps that cannot [`tick`], such as a sort. A long one gets a thread of its own, and
+/// an interruption leaves it there to finish unheard.
+#[inline]
+pub fn aside<T: Send + 'static>(work: usize, job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    if work <= BRIEF { Ok(job()) } else { spend(work).and_then(|()| wait_for(job)) }
+}
+
+#[cold]
+fn wait_for<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    // Dropping the sender ends the wait, also in a panic.
+    let ((sender, ended), controls) = (mpsc::channel::<()>(), Control::active());
+    let thread = std::thread::spawn(move || {
+        let _sender = sender;
+        ACTIVE.set(controls);
+        skep_syntax::with_deep_stack(job)
+    });
+    while ended.recv_timeout(WAITING_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+        Control::checkpoint()?;
+    }
+    Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 /// About how many steps this thread has taken.

@@ -6,10 +6,12 @@
 pub mod control;
 mod fault;
 pub mod number;
+mod pile;
 mod set;
 mod value;
 
 pub use control::Control;
 pub use fault::{Fault, FaultKind, Result};
+pub use pile::Pile;
 pub use set::{Arrow, Closure, Elements, Form, Rule, Set, Side, Window, ones};
 pub use value::{Real, Slice, Value};

@@ -1,16 +1,18 @@
 //! Arithmetic on integers of any size and on reals.
 
 use dashu_int::IBig;
-use dashu_int::ops::{BitTest, UnsignedAbs};
+use dashu_int::ops::BitTest;
 
-use crate::control::spend;
+use crate::control::{aside, spend};
 use crate::{Fault, Result, Value};
 
 /// The largest integer has this many bits: about five million digits.
-pub const MAX_BITS: usize = 1 << 24;
+const MAX_BITS: usize = 1 << 24;
+/// Working out the digits of a longer number takes noticeable time.
+const BRIEF_BITS: usize = 1 << 12;
 
 /// One binary operator, in each of the three representations of numbers.
-pub trait Arithmetic {
+pub trait Arithmetic: 'static {
     /// `None` where the result does not fit a word, or is undefined.
     fn words(a: i64, b: i64) -> Option<i64>;
     fn bigs(a: IBig, b: IBig) -> Result<IBig>;
@@ -23,15 +25,26 @@ pub trait Arithmetic {
             (Value::Real(a), Value::Int(b)) => Value::real(Self::reals(a.get(), *b as f64)),
             _ => {
                 let (a, b) = (a.to_big()?, b.to_big()?);
-                spend((bits(&a) + bits(&b)) / 64)?;
-                Self::bigs(a, b).map(Value::from)
+                let size = bits(&a) + bits(&b);
+                spend(size / 64)?;
+                let result = aside(size / 16, move || Self::bigs(a, b))??;
+                require_room(bits(&result)).map(|()| result.into())
             }
         }
     }
 }
 
-fn bits(big: &IBig) -> usize {
-    big.unsigned_abs().bit_len()
+pub fn bits(big: &IBig) -> usize {
+    let (_, words) = big.as_sign_words();
+    words.last().map_or(0, |top| size_of_val(words) * 8 - top.leading_zeros() as usize)
+}
+
+/// The number for a message: its digits, or only its size if they are very many.
+pub fn brief(big: &IBig) -> String {
+    match bits(big) {
+        ..=BRIEF_BITS => big.to_string(),
+        bits => format!("{}(a number of {bits} bits)", if *big < IBig::ZERO { "-" } else { "" }),
+    }
 }
 
 fn require_room(bits: usize) -> Result<()> {
@@ -66,6 +79,7 @@ arithmetic! {
         bigs: if a >= IBig::ZERO && b > IBig::ZERO {
             Ok(a % b)
         } else {
+            let (a, b) = (brief(&a), brief(&b));
             Err(Fault::undefined(format!("{a} mod {b} is undefined: `a mod b` needs a >= 0 and b > 0")))
         }
     }
@@ -74,12 +88,14 @@ arithmetic! {
 
 fn power(base: IBig, exponent: IBig) -> Result<IBig> {
     if exponent < IBig::ZERO {
-        return Err(Fault::undefined(format!("the exponent {exponent} is negative")));
+        return Err(Fault::undefined(format!("the exponent {} is negative", brief(&exponent))));
     }
     if bits(&base) <= 1 && exponent > IBig::ZERO {
         return Ok(base.pow(if exponent.bit(0) { 1 } else { 2 }));
     }
     let exponent = usize::try_from(&exponent).unwrap_or(usize::MAX);
-    require_room(bits(&base).saturating_sub(1).saturating_mul(exponent))?;
-    Ok(base.pow(exponent))
+    let size = bits(&base).saturating_sub(1).saturating_mul(exponent);
+    require_room(size)?;
+    spend(size / 64)?;
+    aside(size / 16, move || base.pow(exponent))
 }

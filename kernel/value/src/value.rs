@@ -26,6 +26,9 @@ pub enum Value {
 }
 
 impl Value {
+    /// The longest computed string has this many bytes, so that its characters fit a sequence.
+    pub const MAX_TEXT: usize = Set::MAX_ELEMENTS;
+
     #[inline]
     pub fn pair(left: Value, right: Value) -> Value {
         Value::Pair(Arc::new((left, right)))
@@ -134,6 +137,19 @@ impl Value {
         }
     }
 
+    /// The memory behind the value that no other value shares.
+    #[inline]
+    pub(crate) fn own_bytes(&self) -> usize {
+        match self {
+            Value::Big(big) if big.is_unique() => crate::number::bits(big) / 8,
+            Value::Text(text) if text.is_unique() => size_of::<String>() + text.len(),
+            Value::Pair(pair) if pair.is_unique() => size_of_val(&**pair) + pair.0.own_bytes() + pair.1.own_bytes(),
+            Value::Record(fields) => fields.own_bytes(Value::own_bytes),
+            Value::Set(set) => set.own_bytes(),
+            _ => 0,
+        }
+    }
+
     fn rank(&self) -> u8 {
         match self {
             Value::Unset => 0,
@@ -230,6 +246,11 @@ impl<T, H> Slice<T, H> {
     pub(crate) fn header(&self) -> &H {
         &self.0.header.header
     }
+
+    pub(crate) fn own_bytes(&self, behind: impl Fn(&T) -> usize) -> usize {
+        let is_unique = ThinArc::strong_count(&self.0) == 1;
+        if is_unique { size_of_val(&**self) + self.iter().map(behind).sum::<usize>() } else { 0 }
+    }
 }
 
 impl<T, H> std::ops::Deref for Slice<T, H> {
@@ -243,6 +264,9 @@ impl<T, H> std::ops::Deref for Slice<T, H> {
 
 impl<T: Ord, H: Ord> Ord for Slice<T, H> {
     fn cmp(&self, other: &Self) -> Ordering {
+        if self.0.as_ptr() == other.0.as_ptr() {
+            return Ordering::Equal;
+        }
         (self.header(), &**self).cmp(&(other.header(), &**other))
     }
 }

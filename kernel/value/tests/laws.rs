@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dashu_int::IBig;
 use fastrand::Rng;
-use skep_value::{Arrow, Form, Set, Side, Value};
+use skep_value::{Arrow, Form, Pile, Set, Side, Value};
 
 const SIZE: i64 = 6;
 
@@ -137,4 +137,14 @@ fn a_space_counts_lists_and_contains_the_same_relations() {
         assert_eq!((space.card(), space.is_empty()), (members.card(), members.is_empty()), "{space:?}");
         assert_eq!(space.canonical(), Ok(members));
     }
+}
+
+#[test]
+fn a_pile_counts_the_memory_that_its_values_own() {
+    // Zeroed pages take no memory until they are written.
+    let large = || Value::text(String::from_utf8(vec![0; 1 << 24]).unwrap());
+    let (shared, mut copies, mut originals) = (large(), Pile::<Value>::new(100), Pile::<Value>::new(100));
+    assert_eq!((0..100).try_for_each(|_| copies.push(shared.clone())), Ok(()));
+    assert!(copies.push(shared).unwrap_err().is_cut());
+    assert_eq!((0..100).position(|_| originals.push(large()).is_err()), Some(64));
 }

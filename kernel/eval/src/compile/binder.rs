@@ -3,10 +3,10 @@
 use skep_model::{Formula, Head, Type, Variable};
 use skep_syntax::{Binder, Op};
 use skep_value::number::{Add, Arithmetic, Multiply};
-use skep_value::{Fault, Result, Set, Side, Value};
+use skep_value::{Fault, Pile, Result, Set, Side, Value};
 
 use super::{Compiler, Operand, ids};
-use crate::frame::{Code, Flow, Frame, Next};
+use crate::frame::{Code, Flow, Frame};
 use crate::solve::{Mode, Solver};
 
 /// A comprehension with more elements than this stays symbolic until something needs them all.
@@ -36,47 +36,50 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    fn each(&self, frame: &mut Frame, next: Next) -> Result<()> {
-        self.solver.solve(frame, Mode::Exact, next)?.into_result()
+    #[inline]
+    fn each(&self, frame: &mut Frame, mut visit: impl FnMut(&mut Frame) -> Result<()>) -> Result<()> {
+        self.solver.solve(frame, Mode::Exact, &mut |frame| visit(frame).map(|()| Flow::Continue))?.into_result()
     }
 
     pub fn set(&self, frame: &mut Frame, limit: usize) -> Result<Set> {
-        let room =
-            |count| if count <= limit { Ok(Flow::Continue) } else { Err(Fault::cut("this set is too large to list")) };
         let Some(right) = &self.right else {
-            let (mut bits, mut values) = (0, Vec::new());
-            self.each(frame, &mut |frame| {
+            let (mut bits, mut values) = (0, Pile::<Value>::new(limit));
+            self.each(frame, |frame| {
                 match self.left.stored(frame)? {
                     value if let Some(bit) = value.as_bit() => bits |= 1 << bit,
-                    value => values.push(value),
+                    value => values.push(value)?,
                 }
-                room(values.len())
+                Ok(())
             })?;
+            let mut values = values.into_vec();
             if values.is_empty() {
                 return Ok(Set::from_bits(bits));
             }
             values.extend(skep_value::ones(bits).map(Value::from));
-            return Ok(Set::from_values(values));
+            return Set::gather(values);
         };
-        let mut pairs = Vec::new();
-        self.each(frame, &mut |frame| {
-            pairs.push((self.left.stored(frame)?, right.stored(frame)?));
-            room(pairs.len())
-        })?;
-        Ok(Set::from_pairs(pairs))
+        let mut pairs = Pile::<(Value, Value)>::new(limit);
+        self.each(frame, |frame| pairs.push(self.left.stored(frame)?, right.stored(frame)?))?;
+        pairs.into_set()
     }
 
-    /// One value for each solution, equal ones included.
-    fn values(&self, frame: &mut Frame) -> Result<Vec<Value>> {
+    /// Visits one value for each solution, equal ones included.
+    fn each_value(&self, frame: &mut Frame, mut visit: impl FnMut(Value) -> Result<()>) -> Result<()> {
         if self.right.is_some() {
-            return Ok(self.set(frame, Set::MAX_ELEMENTS)?.pairs()?.into_iter().map(|(_, value)| value).collect());
+            return self.set(frame, Set::MAX_ELEMENTS)?.pairs()?.into_iter().try_for_each(|(_, value)| visit(value));
         }
-        let mut values = Vec::new();
-        self.each(frame, &mut |frame| {
-            values.push(self.left.value(frame)?);
-            Ok(Flow::Continue)
-        })?;
-        Ok(values)
+        self.each(frame, |frame| visit(self.left.value(frame)?))
+    }
+
+    fn total<A: Arithmetic>(&self, frame: &mut Frame, mut total: Value) -> Result<Value> {
+        self.each_value(frame, |value| A::values(&total, &value).map(|next| total = next))?;
+        Ok(total)
+    }
+
+    fn joined(&self, frame: &mut Frame, join: fn(&[Value]) -> Result<Set>) -> Result<Value> {
+        let mut sets = Pile::<Value>::new(Set::MAX_ELEMENTS);
+        self.each_value(frame, |set| sets.push(set))?;
+        join(&sets.into_vec()).map(Value::Set)
     }
 }
 
@@ -154,14 +157,11 @@ impl Compiler<'_> {
         };
         let (zero, one) = (unit(0), unit(1));
         Box::new(move |frame| {
-            let values = collector.values(frame)?;
             let result = match binder {
-                Binder::Sum => values.iter().try_fold(zero.clone()?, |sum, value| Add::values(&sum, value)),
-                Binder::Product => {
-                    values.iter().try_fold(one.clone()?, |product, value| Multiply::values(&product, value))
-                }
-                Binder::Union => Set::union_of(&values).map(Value::Set),
-                _ => Set::intersection_of(&values).map(Value::Set),
+                Binder::Sum => collector.total::<Add>(frame, zero.clone()?),
+                Binder::Product => collector.total::<Multiply>(frame, one.clone()?),
+                Binder::Union => collector.joined(frame, Set::union_of),
+                _ => collector.joined(frame, Set::intersection_of),
             };
             result.map_err(|fault| fault.at(span))
         })

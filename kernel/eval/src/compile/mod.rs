@@ -53,7 +53,7 @@ pub(crate) struct Compiler<'a> {
     /// For each open enumeration, the cache slots to clear when it starts.
     loops: Vec<Vec<usize>>,
     /// The set that is being defined in terms of itself.
-    recursive: Option<VariableId>,
+    pub recursive: Option<VariableId>,
     /// The parts of a tabulated term need no tables of their own.
     is_tabulating: bool,
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use skep_model::{Builtin, Formula, Head, Type, VariableId};
 use skep_syntax::Op;
 use skep_value::control::with_allowance;
-use skep_value::{FaultKind, Result, Value};
+use skep_value::{Control, FaultKind, Result, Value};
 
 use super::operand::unset;
 use super::{Compiler, Operand, Place};
@@ -68,7 +68,7 @@ impl Compiler<'_> {
     fn fold(&mut self, formula: &Formula) -> Operand {
         let (code, slots) = self.detached(formula, None);
         let evaluate = move || code(&mut Frame::new(vec![Value::Unset; slots]));
-        if let Ok(value) = with_allowance(FOLDING_ALLOWANCE, &evaluate) {
+        if let Ok(value) = Control::checkpoint().and_then(|()| with_allowance(FOLDING_ALLOWANCE, &evaluate)) {
             return Operand::Known(value);
         }
         let once: OnceLock<Result<Value>> = OnceLock::new();
@@ -101,7 +101,7 @@ impl Compiler<'_> {
         if self.is_tabulating || formula.any(&mut is_unfit) {
             return None;
         }
-        let (id, slot, size) = parameter.filter(|_| looks_up)?;
+        let (id, slot, size) = parameter.filter(|_| looks_up && Control::checkpoint().is_ok())?;
         self.is_tabulating = true;
         let (code, slots) = self.detached(formula, Some(id));
         let in_general = self.computed(formula);

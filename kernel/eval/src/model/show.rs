@@ -2,9 +2,12 @@
 
 use std::fmt::{Result, Write};
 
+use dashu_int::IBig;
 use skep_model::{Type, print_real, quote};
 use skep_syntax::{Dialect, Notation, Op};
-use skep_value::{Form, Set, Side, Value};
+use skep_value::control::{aside, spend};
+use skep_value::number::{bits, brief};
+use skep_value::{Fault, Form, Set, Side, Value};
 
 use crate::Model;
 
@@ -14,11 +17,36 @@ const LONGEST_LISTED_RUN: u64 = 100;
 impl Model {
     /// B text for a value. It ends in `…` if it would be longer than `max_chars`.
     pub fn show(&self, value: &Value, ty: &Type, notation: Notation, max_chars: usize) -> String {
-        let mut printer = Printer { model: self, notation, out: String::new(), room: max_chars };
+        let mut printer = Printer {
+            model: self,
+            notation,
+            out: String::new(),
+            room: max_chars,
+            is_interruptible: false,
+            fault: None,
+        };
         if printer.value(value, ty).is_err() {
             printer.out.push('…');
         }
         printer.out
+    }
+
+    /// All of a value's B text. A cut if that would be longer than `max_chars`, and it can be interrupted.
+    pub fn show_whole(
+        &self,
+        value: &Value,
+        ty: &Type,
+        notation: Notation,
+        max_chars: usize,
+    ) -> skep_value::Result<String> {
+        let mut printer =
+            Printer { model: self, notation, out: String::new(), room: max_chars, is_interruptible: true, fault: None };
+        match printer.value(value, ty) {
+            Ok(()) => Ok(printer.out),
+            Err(_) => {
+                Err(printer.fault.unwrap_or_else(|| Fault::cut(format!("this value has over {max_chars} characters"))))
+            }
+        }
     }
 }
 
@@ -27,11 +55,17 @@ struct Printer<'a> {
     notation: Notation,
     out: String,
     room: usize,
+    /// Whether an interruption ends the printing, and the one that did.
+    is_interruptible: bool,
+    fault: Option<Fault>,
 }
 
 /// Fails when the room is used up, which ends the printing.
 impl Write for Printer<'_> {
     fn write_str(&mut self, text: &str) -> Result {
+        if self.is_interruptible {
+            self.unless_stopped(spend(1 + text.len() / 8))?;
+        }
         text.chars().try_for_each(|c| {
             self.room = self.room.checked_sub(1).ok_or(std::fmt::Error)?;
             self.out.write_char(c)
@@ -40,6 +74,23 @@ impl Write for Printer<'_> {
 }
 
 impl Printer<'_> {
+    fn unless_stopped<T>(&mut self, result: skep_value::Result<T>) -> std::result::Result<T, std::fmt::Error> {
+        result.map_err(|fault| {
+            self.fault = Some(fault);
+            std::fmt::Error
+        })
+    }
+
+    fn big(&mut self, big: &IBig) -> Result {
+        // A digit takes less than four bits.
+        if bits(big) / 4 > self.room {
+            return self.write_str(&brief(big)).and(Err(std::fmt::Error));
+        }
+        let (work, big) = (if self.is_interruptible { bits(big) / 4 } else { 0 }, big.clone());
+        let digits = self.unless_stopped(aside(work, move || big.to_string()))?;
+        self.write_str(&digits)
+    }
+
     fn sign(&mut self, op: Op) -> Result {
         self.write_str(op.spelling(self.notation))
     }
@@ -68,7 +119,7 @@ impl Printer<'_> {
                 self.write_str(&self.model.carriers()[id.0 as usize].element_name(*index as usize))
             }
             (Value::Int(word), _) => write!(self, "{word}"),
-            (Value::Big(big), _) => write!(self, "{big}"),
+            (Value::Big(big), _) => self.big(big),
             (Value::Real(real), _) => self.write_str(&print_real(real.get())),
             (Value::Text(text), _) => self.write_str(&quote(text)),
             (Value::Pair(pair), Type::Pair(types)) => {

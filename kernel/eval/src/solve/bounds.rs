@@ -24,7 +24,7 @@ enum Term {
     Multiply(usize, usize),
     Square(usize),
     Divide(usize, usize),
-    Modulo(usize),
+    Modulo(usize, usize),
     /// The greater if true, or else the lesser.
     Extreme(usize, usize, bool),
     Opaque(Interval),
@@ -107,7 +107,7 @@ impl Bounds {
             (Some((Op::Power, [a, b])), _) if b.head == Formula::integer(2, b.span).head => Term::Square(part(a)),
             (Some((Op::Multiply, [a, b])), _) => Term::Multiply(part(a), part(b)),
             (Some((Op::Divide, [a, b])), _) => Term::Divide(part(a), part(b)),
-            (Some((Op::Modulo, [_, b])), _) => Term::Modulo(part(b)),
+            (Some((Op::Modulo, [a, b])), _) => Term::Modulo(part(a), part(b)),
             (Some((Op::Negate, [a])), _) => {
                 Term::Subtract(part(&Formula::integer(0, a.span)), self.term(a, target, compiler))
             }
@@ -174,9 +174,9 @@ impl Bounds {
                 Term::Multiply(a, b) => values[a].times(values[b]),
                 Term::Square(a) => values[a].times(values[a]).meet(Interval(0, INFINITE)),
                 Term::Divide(_, b) if values[b].has_zero() => ANY,
-                Term::Modulo(b) if values[b].0 <= 0 => ANY,
+                Term::Modulo(a, b) if values[a].0 < 0 || values[b].0 <= 0 => ANY,
                 Term::Divide(a, b) => values[a].over(values[b]),
-                Term::Modulo(b) => Interval(0, values[b].1),
+                Term::Modulo(_, b) => Interval(0, values[b].1),
                 Term::Extreme(a, b, is_max) => {
                     let pick = if is_max { i128::max } else { i128::min };
                     Interval(pick(values[a].0, values[b].0), pick(values[a].1, values[b].1))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use skep_syntax::Span;
+use skep_value::control::charge;
 use skep_value::{Fault, Result, Set, Value, Window, ones};
 
 use super::bounds::Bounds;
@@ -26,7 +27,7 @@ pub(super) struct Choice {
     pub sets: Vec<Operand>,
     /// Sets that hold every solution, and maybe more.
     pub hints: Vec<Operand>,
-    /// Sets that may leave out values for which a conjunct is undefined: a last resort before a cut.
+    /// Sets that hold every solution, but leave out values for which a conjunct may be undefined.
     pub guesses: Vec<Operand>,
     pub bounds: Option<Bounds>,
     pub points: Option<Points>,
@@ -35,7 +36,7 @@ pub(super) struct Choice {
 }
 
 /// The smallest source so far, and the other sets that a value must be in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Domain {
     pub source: Option<Set>,
     filters: Vec<Set>,
@@ -106,10 +107,54 @@ impl Choice {
         }
         if domain.estimate() > SMALL {
             self.narrow(&mut domain, frame)?;
+            if domain.estimate() > Set::MAX_ELEMENTS as f64 && !self.guesses.is_empty() {
+                return self.enumerate_guessing(domain, search, next, frame, pending);
+            }
         }
+        self.go_through(domain, search, next, frame, pending)
+    }
+
+    /// Takes the solutions from the guesses, and then looks among the other values for one that is undefined.
+    #[cold]
+    fn enumerate_guessing(
+        &self,
+        whole: Domain,
+        search: &mut Search,
+        next: usize,
+        frame: &mut Frame,
+        pending: Option<Fault>,
+    ) -> Result<Flow> {
+        let mut guessed = whole.clone();
+        guessed.consult(&self.guesses, frame)?;
+        let rest = whole.source.as_ref().zip(guessed.source.as_ref()).map(|(whole, guessed)| whole.difference(guessed));
+        if self.go_through(guessed, search, next, frame, pending.clone())? == Flow::Stop {
+            return Ok(Flow::Stop);
+        }
+
+        let mut filters = whole.filters;
+        let (part, cut) = match rest.unwrap_or(Ok(Set::EMPTY)).and_then(|rest| self.finite_part(rest, &mut filters)) {
+            Ok(found) => found,
+            Err(fault) => return search.gap(fault.at(self.span)),
+        };
+        match (self.go_through(Domain { source: Some(part), filters }, search, next, frame, pending)?, cut) {
+            (Flow::Continue, Some(cut)) => search.gap(cut),
+            (flow, _) => Ok(flow),
+        }
+    }
+
+    #[inline(always)]
+    fn go_through(
+        &self,
+        domain: Domain,
+        search: &mut Search,
+        next: usize,
+        frame: &mut Frame,
+        pending: Option<Fault>,
+    ) -> Result<Flow> {
         let Domain { source, mut filters } = domain;
         let source = source.unwrap_or(Set::EMPTY);
         if let Some(bits) = source.as_bits().filter(|_| filters.is_empty()) {
+            charge(bits.count_ones() as usize);
             if search.pace(frame, &pending)? == Flow::Stop {
                 return Ok(Flow::Stop);
             }
@@ -194,9 +239,7 @@ impl Choice {
             let only = points.determined(space, frame).or_else(|fault| fault.recoverable().map(|_| None))?;
             only.into_iter().try_for_each(|function| domain.narrow(Set::singleton(function.into()), false))?;
         }
-        if domain.estimate() > Set::MAX_ELEMENTS as f64 {
-            domain.consult(&self.guesses, frame)?;
-        }
+
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Finds the values that satisfy a conjunction. A plan orders the conjuncts once; each run follows it.
 
+mod apart;
 mod bounds;
 mod candidates;
 mod choice;
@@ -17,6 +18,7 @@ mod table;
 use skep_value::control::tick;
 use skep_value::{Fault, Result, Value};
 
+use apart::Postponed;
 use choice::Choice;
 pub use ground::Ground;
 pub(crate) use normalise::converse;
@@ -39,6 +41,7 @@ enum Step {
     Assign(usize, Operand),
     AssignWord(usize, Word),
     Choose(Box<Choice>),
+    Postponed(Box<Postponed>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,6 +127,7 @@ impl Search<'_> {
                     return Ok(Flow::Continue);
                 }
                 Step::Choose(choice) => return choice.enumerate(self, at + 1, frame, pending),
+                Step::Postponed(postponed) => return postponed.solve(self, frame),
             };
             match unbound {
                 Some(slot) => frame.slots[slot] = Value::Unset,

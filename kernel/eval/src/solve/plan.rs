@@ -6,19 +6,24 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skep_model::{Formula, Head, Type, Variable, VariableId};
 use skep_syntax::Binder;
+use skep_value::{Control, Result};
 
+use super::apart::Postponed;
 use super::candidates::{Target, Unknowns, solves_apart};
 use super::choice::Choice;
 use super::normalise::split;
 use super::residue::{Residue, is_partial};
 use super::rival::Rival;
 use super::{Solver, Step};
-use crate::compile::{Compiler, Operand, is_word};
+use crate::compile::{Compiler, Operand, ids, is_word};
 
 /// With no cheaper variable than this, the witnesses of an existential conjunct are enumerated instead.
 const LIFTING_COST: f64 = 4096.0;
 /// A space with more combinations than this gets a SAT solver as a rival.
 const RIVAL_SPACE: f64 = 1e6;
+
+/// One more value in a conjunct that lacks more than this many changes no variable's cost enough to matter.
+const FAR_FROM_TESTABLE: usize = 64;
 
 struct Conjunct {
     formula: Formula,
@@ -43,6 +48,8 @@ struct Planner {
     stale: FxHashSet<VariableId>,
     steps: Vec<Step>,
     may_repeat: bool,
+    /// Whether an interruption ends the planning.
+    can_stop: bool,
     rival: Option<Box<Rival>>,
     bound: Vec<Variable>,
     /// The conjuncts that are planned, each with the variable that is taken from it.
@@ -57,9 +64,15 @@ impl Compiler<'_> {
         conjuncts: Vec<Formula>,
         body: impl FnOnce(&mut Self) -> T,
     ) -> (Solver, T) {
-        let mut planner = Planner::default();
-        planner.add(variables, conjuncts);
-        while planner.advance(self) {}
+        // A set that is still being built cannot be passed to a later plan.
+        let is_unfinished =
+            self.tables > 0 && conjuncts.iter().any(|it| it.any(&mut |part| self.table_of(part).is_some()));
+        let (mut planner, depth) = (Planner { can_stop: !is_unfinished, ..Planner::default() }, self.depth());
+        planner.add(variables, conjuncts.clone());
+        if planner.run(self).is_err() {
+            (depth..self.depth()).for_each(|_| _ = self.close_loop());
+            return (self.postponed(variables, conjuncts), body(self));
+        }
         if let Some(rival) = &mut planner.rival {
             rival.slots = rival.unknowns.keys().map(|&id| self.slot(id)).collect();
             planner.may_repeat = true;
@@ -74,6 +87,21 @@ impl Compiler<'_> {
             }
         }
         (Solver { steps: planner.steps, may_repeat: planner.may_repeat, rival: planner.rival, residue }, body)
+    }
+
+    fn postponed(&mut self, variables: &[Variable], conjuncts: Vec<Formula>) -> Solver {
+        let given = given(conjuncts.iter(), |id| ids(variables).any(|own| own == id), self).unwrap_or_default();
+        let postponed = Postponed {
+            model: self.model.clone(),
+            unknowns: variables.to_vec(),
+            slots: ids(variables).map(|id| self.bind(id)).collect(),
+            conjuncts,
+            given,
+            recursive: self.recursive,
+            plan: Default::default(),
+        };
+        self.may_repeat = true;
+        Solver { steps: vec![Step::Postponed(Box::new(postponed))], may_repeat: true, rival: None, residue: None }
     }
 }
 
@@ -139,7 +167,7 @@ impl Planner {
         for index in self.uses.remove(&id).unwrap_or_default() {
             if let Some(conjunct) = &mut self.conjuncts[index] {
                 conjunct.missing -= 1;
-                if !self.costs.is_empty() {
+                if !self.costs.is_empty() && conjunct.missing <= FAR_FROM_TESTABLE {
                     self.stale.extend(conjunct.formula.free_variables());
                 }
                 self.queue(index);
@@ -147,15 +175,25 @@ impl Planner {
         }
     }
 
+    fn checkpoint(&self) -> Result<()> {
+        if self.can_stop { Control::checkpoint() } else { Ok(()) }
+    }
+
+    fn run(&mut self, compiler: &mut Compiler) -> Result<()> {
+        while self.advance(compiler)? {}
+        Ok(())
+    }
+
     /// Plans one more step. Returns false when all is planned.
-    fn advance(&mut self, compiler: &mut Compiler) -> bool {
+    fn advance(&mut self, compiler: &mut Compiler) -> Result<bool> {
+        self.checkpoint()?;
         if let Some(index) = self.testable.pop_first() {
             let test = self.formula(index).map(|conjunct| Step::Test(compiler.predicate(conjunct)));
             self.steps.extend(test);
             self.retire(index, None);
         } else if let Some(index) = self.nearly.pop_first() {
             self.bind_by_equality(index, compiler);
-        } else if let Some((variable, cost)) = self.cheapest(compiler) {
+        } else if let Some((variable, cost)) = self.cheapest(compiler)? {
             if cost < LIFTING_COST || !(self.bind_recursively(compiler) || self.lift()) {
                 if !self.steps.iter().any(|step| matches!(step, Step::Choose(_))) {
                     self.rival = self.rival(compiler);
@@ -163,9 +201,9 @@ impl Planner {
                 self.choose(&variable, compiler);
             }
         } else {
-            return false;
+            return Ok(false);
         }
-        true
+        Ok(true)
     }
 
     fn rival(&self, compiler: &mut Compiler) -> Option<Box<Rival>> {
@@ -259,8 +297,9 @@ impl Planner {
         true
     }
 
-    fn cheapest(&mut self, compiler: &Compiler) -> Option<(Variable, f64)> {
+    fn cheapest(&mut self, compiler: &Compiler) -> Result<Option<(Variable, f64)>> {
         for id in std::mem::take(&mut self.stale) {
+            self.checkpoint()?;
             if let Some(cost) = self.costs.remove(&id) {
                 self.ranking.remove(&(cost.to_bits(), id));
             }
@@ -271,8 +310,7 @@ impl Planner {
                 self.ranking.insert((cost.to_bits(), id));
             }
         }
-        let &(cost, id) = self.ranking.first()?;
-        Some((self.unknowns[&id].clone(), f64::from_bits(cost)))
+        Ok(self.ranking.first().map(|&(cost, id)| (self.unknowns[&id].clone(), f64::from_bits(cost))))
     }
 
     fn choose(&mut self, variable: &Variable, compiler: &mut Compiler) {

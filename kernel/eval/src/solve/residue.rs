@@ -10,7 +10,8 @@ use skep_model::{Formula, Variable, VariableId};
 use skep_syntax::Op;
 use skep_value::{Result, Value};
 
-use super::{Mode, Solver};
+use super::Mode;
+use super::apart::Plan;
 use crate::compile::{Compiler, Operand};
 use crate::frame::{Flow, Frame};
 use crate::{Layout, Model};
@@ -24,11 +25,6 @@ pub(super) struct Residue {
     pub given: Vec<(VariableId, Operand)>,
     /// By the variables that have no value.
     pub plans: Mutex<FxHashMap<Vec<VariableId>, Arc<Plan>>>,
-}
-
-pub(super) struct Plan {
-    solver: Solver,
-    slots: usize,
 }
 
 /// Whether a formula has an operator that is commonly applied outside its domain.
@@ -73,11 +69,10 @@ impl Residue {
             .entry(key)
             .or_insert_with(|| Arc::new(self.plan(&missing)))
             .clone();
-        let mut own = Frame::new(self.unknowns.iter().map(|(_, slot)| frame.slots[*slot].clone()).collect());
-        own.slots.extend(self.given.iter().map(|(_, operand)| operand.value(frame).unwrap_or_default()));
-        own.reserve(plan.slots);
+        let mut inputs: Vec<_> = self.unknowns.iter().map(|(_, slot)| frame.slots[*slot].clone()).collect();
+        inputs.extend(self.given.iter().map(|(_, operand)| operand.value(frame).unwrap_or_default()));
         let mut is_possible = false;
-        let gaps = plan.solver.solve(&mut own, Mode::Exact, &mut |_| {
+        let gaps = plan.solver.solve(&mut plan.frame(inputs), Mode::Exact, &mut |_| {
             is_possible = true;
             Ok(Flow::Stop)
         })?;
@@ -95,8 +90,6 @@ impl Residue {
             missing.iter().any(|it| Some(it.id) != *source && conjunct.mentions(it.id))
         };
         let conjuncts = self.conjuncts.iter().filter(is_kept).map(|(conjunct, _)| conjunct.clone()).collect();
-        let (solver, ()) =
-            compiler.scoped(missing.iter().map(|it| it.id), |compiler| compiler.solver(missing, conjuncts, |_| ()));
-        Plan { solver, slots: compiler.slots }
+        compiler.scoped(missing.iter().map(|it| it.id), |compiler| Plan::new(compiler, missing, conjuncts))
     }
 }

@@ -8,9 +8,10 @@ use skep_model::{Formula, Variable, VariableId};
 use skep_value::control::{progress, tick, with_allowance};
 use skep_value::{Result, Set, Value};
 
+use super::apart::Plan;
 use super::candidates::{Target, Unknowns};
 use super::choice::Domain;
-use super::{Ground, Search, Solver};
+use super::{Ground, Search};
 use crate::compile::{Compiler, Operand, ids};
 use crate::frame::{Flow, Frame};
 use crate::{Layout, Model};
@@ -36,14 +37,8 @@ pub(super) struct Race<'a> {
     patience: u32,
     /// The progress at which the next turn is due.
     due: u64,
-    prepared: Option<Box<(Circuit<'a>, Confirmation)>>,
-}
-
-/// Solves the conjuncts once the inputs, which have the first slots, are given.
-struct Confirmation {
-    solver: Solver,
-    slots: usize,
-    unknowns: Vec<usize>,
+    /// The plan solves the conjuncts once the circuit's inputs are given.
+    prepared: Option<Box<(Circuit<'a>, Plan)>>,
 }
 
 impl<'a> Race<'a> {
@@ -100,7 +95,7 @@ impl Rival {
         Ok(layout)
     }
 
-    fn prepare(&self, frame: &mut Frame) -> Result<Option<(Circuit<'_>, Confirmation)>> {
+    fn prepare(&self, frame: &mut Frame) -> Result<Option<(Circuit<'_>, Plan)>> {
         let (layout, unknowns) = (self.layout(frame)?, Vec::from_iter(self.unknowns.values().cloned()));
         let mut circuit = Circuit::new(&unknowns, Ground::knowing(self.layout(frame)?));
         let definition = |variable| {
@@ -126,9 +121,9 @@ impl Rival {
         let mut compiler = Compiler::new(&layout);
         ids(&inputs).for_each(|id| _ = compiler.bind(id));
         let rest = Vec::from_iter(unknowns.iter().filter(|unknown| !inputs.contains(unknown)).cloned());
-        let (solver, ()) = compiler.solver(&rest, self.conjuncts.clone(), |_| ());
-        let unknowns = ids(&unknowns).map(|id| compiler.slot(id)).collect();
-        Ok(Some((circuit, Confirmation { solver, slots: compiler.slots, unknowns })))
+        let mut plan = Plan::new(&mut compiler, &rest, self.conjuncts.clone());
+        plan.unknowns = ids(&unknowns).map(|id| compiler.slot(id)).collect();
+        Ok(Some((circuit, plan)))
     }
 
     /// A set that holds every value of the variable, whatever the other unknowns are.
@@ -154,15 +149,8 @@ impl Rival {
     }
 
     /// Passes on the solutions that have these inputs.
-    fn confirm(
-        &self,
-        confirmation: &Confirmation,
-        inputs: Vec<Value>,
-        search: &mut Search,
-        frame: &mut Frame,
-    ) -> Result<Flow> {
-        let (mut own, mut flow) = (Frame::new(inputs), Flow::Continue);
-        own.reserve(confirmation.slots);
+    fn confirm(&self, confirmation: &Plan, inputs: Vec<Value>, search: &mut Search, frame: &mut Frame) -> Result<Flow> {
+        let (mut own, mut flow) = (confirmation.frame(inputs), Flow::Continue);
         let gaps = confirmation.solver.solve(&mut own, search.mode, &mut |own| {
             // The enumeration is paused in the middle, and goes on with its own values.
             let paused: Vec<_> = self

@@ -38,7 +38,9 @@ impl Table {
     /// The index of the value at a key. An open point is unknown, so what is false without it stays false.
     #[inline]
     fn pick(&mut self, key: &Value) -> Result<Option<usize>> {
-        let Some(at) = self.keys.position(key) else { return if key.is_exact() { Ok(None) } else { Err(undecided()) } };
+        let Some(at) = self.keys.position(key) else {
+            return if key.is_exact() && self.keys.is_exact() { Ok(None) } else { Err(undecided()) };
+        };
         match self.picks[at] {
             Pick::Absent => Ok(None),
             Pick::Present(index) => Ok(Some(index as usize)),

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::build::row;
 use super::{Form, Repr, Set, all};
-use crate::control::tick;
-use crate::{Fault, Result, Value};
+use crate::control::{aside, tick};
+use crate::{Fault, Pile, Result, Value};
 
 impl Set {
     /// Whether walking through the elements one by one is reasonable.
@@ -31,13 +31,13 @@ impl Set {
             return Ok(words);
         }
         let (a, b) = (self.clone().canonical()?, other.clone().canonical()?);
-        Ok(match (&a.0, &b.0) {
-            _ if !a.is_listable() || !b.is_listable() => Set::symbolic(Form::Union(a, b)),
+        match (&a.0, &b.0) {
+            _ if !a.is_listable() || !b.is_listable() => Ok(Set::symbolic(Form::Union(a, b))),
             (Repr::Function(_), Repr::Function(_) | Repr::Matrix(_)) | (Repr::Matrix(_), Repr::Function(_)) => {
-                Set::from_ascending_pairs(a.pairs()?.into_iter().merge(b.pairs()?).dedup().collect())
+                merged(a.pairs()?, b.pairs()?, Set::from_ascending_pairs)
             }
-            _ => Set::from_ascending(a.to_vec()?.into_iter().merge(b.to_vec()?).dedup().collect()),
-        })
+            _ => merged(a.to_vec()?, b.to_vec()?, Set::from_ascending),
+        }
     }
 
     #[inline]
@@ -75,14 +75,14 @@ impl Set {
     }
 
     pub fn filter(&self, mut keep: impl FnMut(&Value) -> Result<bool>) -> Result<Set> {
-        let mut kept = Vec::new();
+        let mut kept = Pile::<Value>::new(usize::MAX);
         for value in self.elements()? {
             tick()?;
             if keep(&value)? {
-                kept.push(value);
+                kept.push(value)?;
             }
         }
-        Ok(if self.is_symbolic() { Set::from_values(kept) } else { Set::from_ascending(kept) })
+        if self.is_symbolic() { kept.into_set() } else { Set::gather_ascending(kept.into_vec()) }
     }
 
     #[inline]
@@ -140,6 +140,7 @@ impl Set {
     }
 
     pub fn union_of(sets: &[Value]) -> Result<Set> {
+        tick()?;
         // Halving keeps the work near linear, where a fold would copy the growing result each time.
         match sets {
             [] => Ok(Set::EMPTY),
@@ -150,6 +151,11 @@ impl Set {
 
     pub fn intersection_of(sets: &[Value]) -> Result<Set> {
         let (first, rest) = sets.split_first().ok_or_else(|| Fault::undefined("an intersection of no sets"))?;
-        rest.iter().try_fold(first.as_set()?.clone(), |common, set| common.intersection(set.as_set()?))
+        rest.iter()
+            .try_fold(first.as_set()?.clone(), |common, set| tick().and_then(|()| common.intersection(set.as_set()?)))
     }
+}
+
+fn merged<T: Ord + Send + 'static>(a: Vec<T>, b: Vec<T>, build: fn(Vec<T>) -> Set) -> Result<Set> {
+    aside(a.len() + b.len(), move || build(a.into_iter().merge(b).dedup().collect()))
 }

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::{Keys, Repr, Set, ones};
-use crate::{Slice, Value};
+use crate::control::aside;
+use crate::{Result, Slice, Value};
 
 fn run_word(value: &Value) -> Option<i64> {
     if let Value::Int(word) = value { Some(*word).filter(|&word| word != i64::MIN && word != i64::MAX) } else { None }
@@ -32,6 +33,23 @@ impl Set {
             pairs.dedup();
             Set::from_ascending_pairs(pairs)
         })
+    }
+
+    /// As [`Set::from_values`], for so many that an interruption must not wait for them.
+    pub fn gather(values: Vec<Value>) -> Result<Set> {
+        aside(values.len(), || Set::from_values(values))
+    }
+
+    pub fn gather_pairs(pairs: Vec<(Value, Value)>) -> Result<Set> {
+        aside(pairs.len(), || Set::from_pairs(pairs))
+    }
+
+    pub(super) fn gather_ascending(values: Vec<Value>) -> Result<Set> {
+        aside(values.len(), || Set::from_ascending(values))
+    }
+
+    pub(super) fn gather_ascending_pairs(pairs: Vec<(Value, Value)>) -> Result<Set> {
+        aside(pairs.len(), || Set::from_ascending_pairs(pairs))
     }
 
     pub(super) fn from_ascending(values: Vec<Value>) -> Set {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::{Repr, Set, runs, too_large};
-use crate::control::spend;
+use crate::control::{BRIEF, aside, spend};
 use crate::{Result, Value};
 
 /// The positions of the bits that are set, ascending.
@@ -19,16 +19,35 @@ pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
 }
 
 /// Listed sets give their elements in ascending order. Symbolic ones produce them lazily, in a fixed order.
+#[derive(Clone)]
 pub struct Elements(Walk);
 
+#[derive(Clone)]
 enum Walk {
     Bits(u64),
     Range(std::ops::RangeInclusive<i64>),
-    Other(Box<dyn Iterator<Item = Value>>),
+    Other(Box<dyn Walker>),
+}
+
+/// Starting a walk can fail, and going on cannot. So a product copies the walk that it must repeat.
+trait Walker: Iterator<Item = Value> {
+    fn copy(&self) -> Box<dyn Walker>;
+}
+
+impl<T: Iterator<Item = Value> + Clone + 'static> Walker for T {
+    fn copy(&self) -> Box<dyn Walker> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn Walker> {
+    fn clone(&self) -> Self {
+        (**self).copy()
+    }
 }
 
 impl Elements {
-    pub(super) fn of(values: impl Iterator<Item = Value> + 'static) -> Self {
+    pub(super) fn of(values: impl Iterator<Item = Value> + Clone + 'static) -> Self {
         Self(Walk::Other(Box::new(values)))
     }
 }
@@ -82,16 +101,28 @@ impl Set {
 
     /// All the elements, ascending. A cut if they do not fit in memory.
     pub fn to_vec(&self) -> Result<Vec<Value>> {
-        let set = self.expanded()?;
-        spend(set.listed().filter(|&count| count <= Set::MAX_ELEMENTS).ok_or_else(too_large)?)?;
-        Ok(set.elements()?.collect())
+        self.listing(|set| Ok(set.elements()?.collect()))
     }
 
     /// The pairs of a relation, ascending.
     pub fn pairs(&self) -> Result<Vec<(Value, Value)>> {
+        self.listing(Set::listed_pairs)
+    }
+
+    #[inline]
+    fn listing<T: Send + 'static>(&self, list: impl FnOnce(&Set) -> Result<T> + Send + 'static) -> Result<T> {
         let set = self.expanded()?;
-        spend(set.listed().unwrap_or(0))?;
-        Ok(match &set.0 {
+        let count = set.listed().filter(|&count| count <= Set::MAX_ELEMENTS).ok_or_else(too_large)?;
+        spend(count)?;
+        if count <= BRIEF {
+            return list(&set);
+        }
+        let set = set.into_owned();
+        aside(count, move || list(&set))?
+    }
+
+    fn listed_pairs(&self) -> Result<Vec<(Value, Value)>> {
+        Ok(match &self.0 {
             Repr::Matrix(rows) => {
                 (0..rows.len()).flat_map(|at| ones(rows[at]).map(move |bit| (at.into(), bit.into()))).collect()
             }

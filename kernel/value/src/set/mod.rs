@@ -108,6 +108,21 @@ impl Set {
         }
     }
 
+    pub(crate) fn own_bytes(&self) -> usize {
+        match &self.0 {
+            Repr::Bits(_) => 0,
+            Repr::Runs(runs) => runs.own_bytes(|_| 0),
+            Repr::Matrix(rows) => rows.own_bytes(|_| 0),
+            Repr::Function(values) => match values.own_bytes(Value::own_bytes) {
+                0 => 0,
+                bytes => bytes + values.header().domain.own_bytes(),
+            },
+            Repr::Sorted(values) => values.own_bytes(Value::own_bytes),
+            Repr::Symbolic(symbolic) if symbolic.is_unique() => symbolic.own_bytes(),
+            Repr::Symbolic(_) => 0,
+        }
+    }
+
     /// An upper bound on the size: infinite if the set is, or might be.
     #[inline]
     pub fn estimate(&self) -> f64 {

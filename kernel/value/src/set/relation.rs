@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
-use itertools::Itertools;
-
 use super::build::row;
 use super::{Form, Repr, Set, ones, too_large};
 use crate::control::{spend, tick};
-use crate::{Fault, Result, Value};
+use crate::{Fault, Pile, Result, Value};
 
 /// One side of a pair or of a relation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,11 +130,14 @@ impl Set {
 
     fn compound_image(&self, set: &Set) -> Result<Set> {
         match self.values_over(set) {
-            Some(values) => spend(values.len()).map(|()| Set::from_values(values.to_vec())),
+            Some(values) => set_of(values),
             _ if set.is_listable() && set.estimate() < self.estimate() => {
-                let images: Vec<_> = set.elements()?.map(|left| self.image_of(&left).map(Value::Set)).try_collect()?;
-                spend(images.len())?;
-                Set::union_of(&images)
+                let mut images = Pile::<Value>::new(Set::MAX_ELEMENTS);
+                for left in set.elements()? {
+                    tick()?;
+                    images.push(self.image_of(&left)?.into())?;
+                }
+                Set::union_of(&images.into_vec())
             }
             _ => self.restrict(Side::Left, set, true)?.range_of(),
         }
@@ -167,7 +168,7 @@ impl Set {
     pub fn range_of(&self) -> Result<Set> {
         match &self.0 {
             Repr::Matrix(rows) => Ok(Set::from_bits(rows.iter().fold(0, |range, row| range | row))),
-            Repr::Function(values) => spend(values.len()).map(|()| Set::from_values(values.to_vec())),
+            Repr::Function(values) => set_of(values),
             _ => self.project(Side::Right),
         }
     }
@@ -185,7 +186,7 @@ impl Set {
                 closure.rule.domain(self, &closure.captured)
             }
             _ if self.stays_symbolic() => Ok(Set::symbolic(Form::Projection(self.clone(), side))),
-            _ => Ok(Set::from_values(self.pairs()?.into_iter().map(|(left, right)| side.pick(left, right)).collect())),
+            _ => Set::gather(self.pairs()?.into_iter().map(|(left, right)| side.pick(left, right)).collect()),
         }
     }
 
@@ -213,18 +214,19 @@ impl Set {
             Some(Form::Identity(_)) => Ok(self.clone()),
             Some(Form::Inverse(relation)) => Ok(relation.clone()),
             _ if self.stays_symbolic() => Ok(Set::symbolic(Form::Inverse(self.clone()))),
-            _ => Ok(Set::from_pairs(self.pairs()?.into_iter().map(|(left, right)| (right, left)).collect())),
+            _ => Set::gather_pairs(self.pairs()?.into_iter().map(|(left, right)| (right, left)).collect()),
         }
     }
 
     pub(super) fn filter_pairs(&self, mut keep: impl FnMut(&Value, &Value) -> Result<bool>) -> Result<Set> {
         let mut kept = Vec::new();
         for pair in self.pairs()? {
+            tick()?;
             if keep(&pair.0, &pair.1)? {
                 kept.push(pair);
             }
         }
-        Ok(Set::from_ascending_pairs(kept))
+        Set::gather_ascending_pairs(kept)
     }
 
     /// The pairs whose `side` is in `by` if `keep`, or else is not: `<|`, `<<|`, `|>` and `|>>`.
@@ -255,7 +257,7 @@ impl Set {
             pairs.extend(self.image_of(&left)?.to_vec()?.into_iter().map(|right| (left.clone(), right)));
             require_room(pairs.len())?;
         }
-        Ok(Set::from_ascending_pairs(pairs))
+        Set::gather_ascending_pairs(pairs)
     }
 
     /// `self <+ {left |-> right}`
@@ -324,7 +326,7 @@ impl Set {
             extend(&pair, &mut pairs)?;
             require_room(pairs.len())?;
         }
-        Ok(Set::from_pairs(pairs))
+        Set::gather_pairs(pairs)
     }
 
     pub fn identity(&self) -> Result<Set> {
@@ -354,7 +356,7 @@ impl Set {
             pairs.extend(reachable.to_vec()?.into_iter().map(|end| (start.clone(), end)));
             require_room(pairs.len())?;
         }
-        Ok(Set::from_ascending_pairs(pairs))
+        Set::gather_ascending_pairs(pairs)
     }
 
     /// `closure1(self)[start]`
@@ -365,7 +367,7 @@ impl Set {
             pending.extend(self.image_of(&next)?.to_vec()?.into_iter().filter(|end| reached.insert(end.clone())));
             require_room(reached.len())?;
         }
-        Ok(Set::from_ascending(reached.into_iter().collect()))
+        Set::gather_ascending(reached.into_iter().collect())
     }
 
     /// `iterate(self, times)`, where no times at all gives the identity on `universe`.
@@ -385,9 +387,12 @@ impl Set {
     /// `fnc(self)`
     pub fn to_function(&self) -> Result<Set> {
         let domain = self.domain()?;
-        let images =
-            domain.to_vec()?.iter().map(|left| self.image_of(left)?.canonical().map(Value::Set)).try_collect()?;
-        Ok(Set::function(domain.expanded()?.into_owned(), images))
+        let mut images = Pile::<Value>::new(Set::MAX_ELEMENTS);
+        for left in domain.to_vec()? {
+            tick()?;
+            images.push(self.image_of(&left)?.canonical()?.into())?;
+        }
+        Ok(Set::function(domain.expanded()?.into_owned(), images.into_vec()))
     }
 
     /// `rel(self)`
@@ -427,4 +432,9 @@ fn side_filter(set: &Set, by: &Set, keep: bool) -> Result<Set> {
 
 fn require_room(count: usize) -> Result<()> {
     if count <= Set::MAX_ELEMENTS { tick() } else { Err(too_large()) }
+}
+
+fn set_of(values: &[Value]) -> Result<Set> {
+    spend(values.len())?;
+    Set::gather(values.to_vec())
 }

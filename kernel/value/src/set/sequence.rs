@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Repr, Set};
-use crate::control::spend;
+use crate::control::{spend, tick};
+use crate::number::brief;
 use crate::{Fault, Result, Value};
 
 impl Set {
@@ -75,7 +76,10 @@ impl Set {
         let size = self.size()?;
         match count {
             Value::Int(count) if (0..=size as i64).contains(count) => Ok(*count as usize),
-            _ => Err(Fault::undefined(format!("a sequence of size {size} cannot be split at {}", count.to_big()?))),
+            _ => Err(Fault::undefined(format!(
+                "a sequence of size {size} cannot be split at {}",
+                brief(&count.to_big()?)
+            ))),
         }
     }
 
@@ -113,7 +117,8 @@ impl Set {
     /// `conc(self)`
     pub fn flatten(&self) -> Result<Set> {
         let sequences = self.items()?;
-        let parts = sequences.iter().map(|sequence| sequence.as_set()?.items()).collect::<Result<Vec<_>>>()?;
+        let parts = sequences.iter().map(|sequence| tick().and_then(|()| sequence.as_set()?.items()));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
         Set::joined(&parts.iter().map(|part| &**part).collect::<Vec<_>>())
     }
 }

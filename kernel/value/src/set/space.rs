@@ -4,7 +4,7 @@ use dashu_int::IBig;
 use itertools::Itertools;
 use skep_syntax::Op;
 
-use super::{Elements, Form, Repr, Set, all, too_large};
+use super::{Elements, Form, Repr, Set, all, ones, too_large};
 use crate::{Result, Value};
 
 /// What one of B's arrows demands of a relation.
@@ -110,12 +110,8 @@ impl Set {
                 Elements::of(subsets.map(|subset| Set::from_ascending(subset).into()))
             }
             Form::Product(a, b) => {
-                let b = b.expanded().map_or_else(|_| b.clone(), |listed| listed.into_owned());
-                drop(b.elements()?);
-                let partners = move |left: Value| {
-                    b.elements().into_iter().flatten().map(move |right| Value::pair(left.clone(), right))
-                };
-                Elements::of(a.elements()?.flat_map(partners))
+                let pairs = a.elements()?.cartesian_product(b.elements()?);
+                Elements::of(pairs.map(|(left, right)| Value::pair(left, right)))
             }
             Form::Records(sets) => {
                 let fields: Vec<_> = sets.iter().map(Set::to_vec).try_collect()?;
@@ -134,32 +130,46 @@ impl Set {
 }
 
 fn relations(from: &Set, arrow: Arrow, to: &Set) -> Result<Elements> {
+    if !arrow.functional && !arrow.total && !arrow.surjective {
+        let subsets = from.product(to)?.to_vec()?.into_iter().powerset();
+        return Ok(Elements::of(subsets.map(|pairs| Set::from_ascending(pairs).into())));
+    }
     let (keys, values) = (from.to_vec()?, to.to_vec()?);
     if !arrow.functional {
-        let subsets = from.product(to)?.to_vec()?.into_iter().powerset().map(Set::from_ascending);
-        let covers = |side: Result<Set>, count| side.is_ok_and(|side| side.listed() == Some(count));
-        let fits = move |relation: &Set| {
-            (!arrow.total || covers(relation.domain(), keys.len()))
-                && (!arrow.surjective || covers(relation.range_of(), values.len()))
-        };
-        // The filter cannot be interrupted, so it must not face an endless run of misfits.
-        if (arrow.total || arrow.surjective) && from.estimate() * to.estimate() > 24.0 {
-            return Err(too_large());
-        }
-        return Ok(Elements::of(subsets.filter(fits).map(Value::Set)));
+        return covering_relations(keys, arrow, values);
     }
+    let (uses, unused) = (vec![0; values.len()], values.len());
     Ok(Elements::of(Functions {
-        uses: vec![0; values.len()],
-        unused: values.len(),
         keys,
         values,
         arrow,
         picks: Vec::new(),
+        uses,
+        unused,
+        first_unused: 0,
         started: false,
     }))
 }
 
+/// The total or surjective relations, picked from all the sets of pairs as bit masks.
+fn covering_relations(keys: Vec<Value>, arrow: Arrow, values: Vec<Value>) -> Result<Elements> {
+    let (height, width) = (keys.len(), values.len());
+    // The filter cannot be interrupted, so it must not face an endless run of misfits.
+    if height * width > 24 {
+        return Err(too_large());
+    }
+    let rows = (0..height).filter(|_| arrow.total).map(|row| ((1 << width) - 1) << (row * width));
+    let columns =
+        (0..width).filter(|_| arrow.surjective).map(|column| (0..height).map(|row| 1 << (row * width + column)).sum());
+    let (lines, pairs) = (rows.chain(columns).collect::<Vec<u64>>(), itertools::iproduct!(keys, values).collect_vec());
+    let masks = (0..1 << pairs.len()).filter(move |mask| lines.iter().all(|line| mask & line != 0));
+    Ok(Elements::of(
+        masks.map(move |mask| Set::from_ascending_pairs(ones(mask).map(|at| pairs[at].clone()).collect()).into()),
+    ))
+}
+
 /// Walks through a function space depth first, and enters no branch that has no leaf.
+#[derive(Clone)]
 struct Functions {
     keys: Vec<Value>,
     values: Vec<Value>,
@@ -168,6 +178,7 @@ struct Functions {
     picks: Vec<usize>,
     uses: Vec<usize>,
     unused: usize,
+    first_unused: usize,
     started: bool,
 }
 
@@ -180,8 +191,11 @@ impl Functions {
 
     /// Gives the next key its first possible pick from `least` on.
     fn push(&mut self, least: usize) -> bool {
-        for pick in least.max(self.arrow.total.into())..=self.values.len() {
-            if pick > 0 && self.arrow.injective && self.uses[pick - 1] > 0 {
+        let left = self.keys.len() - self.picks.len();
+        let needs_unused = self.arrow.injective || self.arrow.surjective && self.unused >= left;
+        let first = least.max(1 + if needs_unused { self.first_unused } else { 0 });
+        for pick in (least == 0 && !self.arrow.total).then_some(0).into_iter().chain(first..=self.values.len()) {
+            if pick > 0 && needs_unused && self.uses[pick - 1] > 0 {
                 continue;
             }
             self.picks.push(pick);
@@ -190,6 +204,7 @@ impl Functions {
                 self.uses[pick - 1] += 1;
             }
             if self.can_finish() {
+                self.first_unused += self.uses[self.first_unused..].iter().take_while(|&&uses| uses > 0).count();
                 return true;
             }
             self.pop();
@@ -201,7 +216,9 @@ impl Functions {
         let pick = self.picks.pop()?;
         if pick > 0 {
             self.uses[pick - 1] -= 1;
-            self.unused += usize::from(self.uses[pick - 1] == 0);
+            if self.uses[pick - 1] == 0 {
+                (self.unused, self.first_unused) = (self.unused + 1, self.first_unused.min(pick - 1));
+            }
         }
         Some(pick)
     }

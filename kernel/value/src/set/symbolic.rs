@@ -7,8 +7,12 @@ use std::sync::OnceLock;
 use triomphe::Arc;
 
 use super::{Arrow, Repr, Set, Side, all, too_large};
-use crate::control::tick;
-use crate::{Result, Value};
+use crate::control::{aside, spend, tick};
+use crate::{Fault, Result, Value};
+
+/// A loop can wrap a term again and again. One that is stored may nest this deep, and have this many parts.
+const MAX_DEPTH: u32 = 10_000;
+const MAX_TERMS: u32 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Form {
@@ -55,6 +59,33 @@ pub enum Form {
     Rule(Closure),
 }
 
+impl Form {
+    fn each_part(&self, mut visit: impl FnMut(&Set)) {
+        match self {
+            Form::Interval(..) | Form::Texts | Form::Reals => {}
+            Form::Inductive(set)
+            | Form::Subsets { base: set, .. }
+            | Form::Sequences { base: set, .. }
+            | Form::Identity(set)
+            | Form::Inverse(set)
+            | Form::Closure(set)
+            | Form::Projection(set, _) => visit(set),
+            Form::Product(a, b)
+            | Form::Relations(a, _, b)
+            | Form::Union(a, b)
+            | Form::Composition(a, b)
+            | Form::Filter { base: a, by: b, .. }
+            | Form::Restriction { relation: a, by: b, .. } => [a, b].into_iter().for_each(visit),
+            Form::Records(sets) => sets.iter().for_each(visit),
+            Form::Rule(closure) => closure
+                .captured
+                .iter()
+                .filter_map(|it| if let Value::Set(set) = it { Some(set) } else { None })
+                .for_each(visit),
+        }
+    }
+}
+
 /// A compiled comprehension or lambda. `this` is the set itself, for recursion.
 pub trait Rule: Send + Sync {
     /// The term as text. Rules with the same text and captured values are the same set.
@@ -82,8 +113,10 @@ pub struct Closure {
 pub(super) struct Symbolic {
     form: Form,
     estimate: f64,
-    /// `None` once expanding has ended in a cut.
-    expansion: OnceLock<Option<Set>>,
+    depth: u32,
+    terms: u32,
+    /// The listed set, or the cut that expanding ended in.
+    expansion: OnceLock<Result<Set>>,
 }
 
 /// Compares, hashes and prints a type by a part of it.
@@ -131,6 +164,13 @@ impl Symbolic {
     pub(super) fn estimate(&self) -> f64 {
         self.estimate
     }
+
+    pub(super) fn own_bytes(&self) -> usize {
+        let mut bytes =
+            size_of::<Self>() + self.expansion.get().and_then(|it| it.as_ref().ok()).map_or(0, Set::own_bytes);
+        self.form.each_part(|part| bytes += part.own_bytes());
+        bytes
+    }
 }
 
 impl Set {
@@ -138,7 +178,19 @@ impl Set {
     pub const MAX_CANONICAL: f64 = 65_536.0;
 
     pub fn symbolic(form: Form) -> Set {
-        Set(Repr::Symbolic(Arc::new(Symbolic { estimate: form.estimate(), form, expansion: OnceLock::new() })))
+        let (mut depth, mut terms) = (1, 1_u32);
+        form.each_part(|part| {
+            if let Repr::Symbolic(part) = &part.0 {
+                (depth, terms) = (depth.max(part.depth + 1), terms.saturating_add(part.terms));
+            }
+        });
+        Set(Repr::Symbolic(Arc::new(Symbolic {
+            estimate: form.estimate(),
+            form,
+            depth,
+            terms,
+            expansion: OnceLock::new(),
+        })))
     }
 
     #[inline]
@@ -149,21 +201,27 @@ impl Set {
     /// The listed form of a symbolic set, if something has asked for it before.
     #[inline]
     pub(super) fn known_expansion(&self) -> Option<&Set> {
-        if let Repr::Symbolic(symbolic) = &self.0 { symbolic.expansion.get()?.as_ref() } else { None }
+        if let Repr::Symbolic(symbolic) = &self.0 { symbolic.expansion.get()?.as_ref().ok() } else { None }
     }
 
     pub fn canonical(self) -> Result<Set> {
-        if self.is_symbolic() && self.estimate() <= Set::MAX_CANONICAL { self.expansion() } else { Ok(self) }
+        match &self.0 {
+            Repr::Symbolic(symbolic) if symbolic.estimate <= Set::MAX_CANONICAL => self.expansion(),
+            Repr::Symbolic(symbolic) if symbolic.depth > MAX_DEPTH || symbolic.terms > MAX_TERMS => {
+                Err(Fault::cut("the term for this set has grown too large"))
+            }
+            _ => Ok(self),
+        }
     }
 
     pub(super) fn expansion(&self) -> Result<Set> {
         let Repr::Symbolic(symbolic) = &self.0 else { return Ok(self.clone()) };
         if let Some(known) = symbolic.expansion.get() {
-            return known.clone().ok_or_else(too_large);
+            return known.clone();
         }
         let expansion = self.expand(&symbolic.form);
         if expansion.as_ref().err().is_none_or(|fault| fault.is_cut()) {
-            symbolic.expansion.get_or_init(|| expansion.clone().ok());
+            symbolic.expansion.get_or_init(|| expansion.clone());
         }
         expansion
     }
@@ -174,7 +232,8 @@ impl Set {
             Form::Rule(closure) => closure.rule.expand(self, &closure.captured)?,
             Form::Union(a, b) => listed(a)?.union(&listed(b)?)?,
             Form::Filter { base, by, keep: true } => {
-                listed(base).or_else(|_| listed(by))?.intersection(base)?.intersection(by)?
+                let either = listed(base).or_else(|fault: Fault| fault.recoverable().and_then(|_| listed(by)));
+                either?.intersection(base)?.intersection(by)?
             }
             Form::Filter { base, by, keep: false } => listed(base)?.difference(by)?,
             Form::Inverse(relation) => listed(relation)?.inverse()?,
@@ -186,8 +245,9 @@ impl Set {
             Form::Identity(set) => Set::function(listed(set)?, set.to_vec()?),
             Form::Product(a, b) if self.is_listable() && self.estimate() > 0.0 => {
                 let (lefts, rights) = (a.to_vec()?, b.to_vec()?);
-                crate::control::spend(lefts.len() * rights.len())?;
-                Set::from_ascending_pairs(itertools::iproduct!(lefts, rights).collect())
+                let count = lefts.len() * rights.len();
+                spend(count)?;
+                aside(count, || Set::from_ascending_pairs(itertools::iproduct!(lefts, rights).collect()))?
             }
             _ if self.is_listable() => self.filter(|_| Ok(true))?,
             _ => return Err(too_large()),

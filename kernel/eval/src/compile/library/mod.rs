@@ -6,12 +6,15 @@ mod regex;
 mod svg;
 
 use std::io::Write;
+use std::sync::Arc;
 
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use itertools::Itertools;
 use skep_model::{Builtin, Formula, Type};
 use skep_syntax::Notation;
+use skep_value::control::{aside, spend};
+use skep_value::number::bits;
 use skep_value::{Fault, Result, Set, Value};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -28,23 +31,53 @@ impl Compiler<'_> {
                 .variadic(formula, move |values| counter.count(values[0].as_text()?, &values[1..]).map(Value::from));
         }
         let (model, last) = (self.model.clone(), formula.operands[formula.operands.len() - 1].ty.clone());
-        let patterns = regex::Patterns::default();
-        self.variadic(formula, move |arguments| call(builtin, &arguments, &model, &last, &patterns))
+        let site = Arc::new((model, last, regex::Patterns::default()));
+        self.variadic(formula, move |arguments| {
+            let (work, site) = (arguments.iter().map(weight).sum::<usize>(), site.clone());
+            spend(work / 8)?;
+            match aside(work, move || call(builtin, &arguments, &site.0, &site.1, &site.2))?? {
+                Value::Text(text) if text.len() > Value::MAX_TEXT => Err(too_long()),
+                result => Ok(result),
+            }
+        })
     }
 }
 
+/// About how many steps it takes to go through a string or a number.
+fn weight(argument: &Value) -> usize {
+    match argument {
+        Value::Text(text) => text.len(),
+        Value::Big(big) => bits(big) / 4,
+        _ => 0,
+    }
+}
+
+fn too_long() -> Fault {
+    Fault::cut(format!("this string would have over {} bytes", Value::MAX_TEXT))
+}
+
+/// Appends to a string that may not outgrow the limit.
+fn append(text: &mut String, more: &str) -> Result<()> {
+    spend(1 + more.len() / 64)?;
+    if text.len() + more.len() > Value::MAX_TEXT {
+        return Err(too_long());
+    }
+    text.push_str(more);
+    Ok(())
+}
+
 /// A string stays itself; any other value becomes its B text, with nested pairs in one bracket.
-fn to_text(value: &Value, ty: &Type, model: &Model) -> String {
-    let show = |value, ty| model.show(value, ty, Notation::Ascii, usize::MAX);
+fn to_text(value: &Value, ty: &Type, model: &Model) -> Result<String> {
+    let show = |value, ty| model.show_whole(value, ty, Notation::Ascii, Value::MAX_TEXT);
     let (mut parts, mut rest) = (Vec::new(), (value, ty));
     while let (Value::Pair(pair), Type::Pair(types)) = rest {
-        parts.insert(0, show(&pair.1, &types.1));
+        parts.insert(0, show(&pair.1, &types.1)?);
         rest = (&pair.0, &types.0);
     }
     match value {
-        Value::Text(text) => text.to_string(),
+        Value::Text(text) => Ok(text.to_string()),
         _ if parts.is_empty() => show(value, ty),
-        _ => format!("({}|->{})", show(rest.0, rest.1), parts.join("|->")),
+        _ => Ok(format!("({}|->{})", show(rest.0, rest.1)?, parts.join("|->"))),
     }
 }
 
@@ -97,12 +130,15 @@ fn call(
         Builtin::Force => first.clone(),
         Builtin::AssertExpr if *first == Value::from(true) => arguments[2].clone(),
         Builtin::AssertExpr => return Err(Fault::undefined(text(1)?.to_owned())),
-        Builtin::ToString => Value::text(to_text(first, last, model)),
+        Builtin::ToString => Value::text(to_text(first, last, model)?),
         Builtin::Format => {
             let item = last.element().and_then(Type::sides).map_or(last, |(_, item)| item);
             let (pieces, values) = (text(0)?.split("~w").collect_vec(), arguments[1].as_set()?.items()?);
             let shown = values.iter().map(|value| to_text(value, item, model)).take(pieces.len() - 1);
-            Value::text(pieces.iter().map(|piece| piece.replace("~n", "\n")).interleave(shown).join(""))
+            let mut parts = pieces.iter().map(|piece| Ok(piece.replace("~n", "\n"))).interleave(shown);
+            let mut whole = String::new();
+            parts.try_for_each(|part| append(&mut whole, &part?))?;
+            Value::text(whole)
         }
         Builtin::Print => {
             // A closed standard error is no fault of the model.
@@ -129,7 +165,7 @@ fn call(
         }
         Builtin::IntToDecimal => Value::text(decimal::with_point(&big(0)?, decimal::places(&arguments[1])?)),
         Builtin::IntToHex => Value::text(format!("{:x}", big(0)?)),
-        Builtin::IsRegex => patterns.is_valid(text(0)?).into(),
+        Builtin::IsRegex => patterns.is_valid(text(0)?)?.into(),
         Builtin::RegexMatch => patterns.matches(text(0)?, text(1)?)?.into(),
         Builtin::RegexReplace => patterns.replace(text(0)?, text(1)?, text(2)?)?,
         Builtin::RegexSearchAll => patterns.search_all(text(0)?, text(1)?)?,
@@ -148,9 +184,10 @@ fn choose(set: &Set) -> Result<Value> {
 }
 
 fn joined(texts: &[Value], separator: &str) -> Result<Value> {
-    let texts: Vec<_> = texts.iter().map(Value::as_text).try_collect()?;
-    if texts.iter().map(|text| text.len() + separator.len()).sum::<usize>() > Set::MAX_ELEMENTS * 16 {
-        return Err(Fault::cut("this string is too long"));
+    let mut whole = String::new();
+    for (at, text) in texts.iter().enumerate() {
+        append(&mut whole, if at == 0 { "" } else { separator })?;
+        append(&mut whole, text.as_text()?)?;
     }
-    Ok(Value::text(texts.join(separator)))
+    Ok(Value::text(whole))
 }

@@ -3,7 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fancy_regex::{Expander, Regex};
-use skep_value::{Fault, Result, Set, Value};
+use skep_value::control::spend;
+use skep_value::{Control, Fault, Result, Set, Value};
+
+use super::append;
+
+/// What compiling a pattern counts as against a job's allowance.
+const COMPILING_WORK: usize = 1000;
 
 /// Keeps the pattern that one call site used last, which is nearly always the one that it uses next.
 #[derive(Default)]
@@ -18,19 +24,22 @@ fn texts<'a>(items: impl Iterator<Item = &'a str>) -> Value {
 }
 
 impl Patterns {
+    /// One search can backtrack for milliseconds, so each starts with a look at the clock.
     fn compiled(&self, pattern: &str) -> Result<Arc<Regex>> {
+        Control::checkpoint()?;
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, regex)) = last.as_ref().filter(|(known, _)| known == pattern) {
             return Ok(regex.clone());
         }
+        spend(COMPILING_WORK)?;
         // In ProB this class takes in accented letters.
         let regex = Regex::new(&pattern.replace("[:alpha:]", r"\p{L}"));
         let regex = regex.map_err(|error| Fault::undefined(format!("this is no regular expression: {error}")))?;
         Ok(last.insert((pattern.to_owned(), Arc::new(regex))).1.clone())
     }
 
-    pub fn is_valid(&self, pattern: &str) -> bool {
-        self.compiled(pattern).is_ok()
+    pub fn is_valid(&self, pattern: &str) -> Result<bool> {
+        self.compiled(pattern).map(|_| true).or_else(|fault| fault.recoverable().map(|_| false))
     }
 
     pub fn matches(&self, text: &str, pattern: &str) -> Result<bool> {
@@ -41,13 +50,22 @@ impl Patterns {
         // `$1a` is group 1 and then a letter, so each number gets braces.
         let braced = (0..10)
             .fold(replacement.to_owned(), |text, group| text.replace(&format!("${group}"), &format!("${{{group}}}")));
-        let expand = |captures: &fancy_regex::Captures| Expander::default().expansion(&braced, captures);
-        Ok(Value::text(self.compiled(pattern)?.try_replacen(text, 0, expand).map_err(gave_up)?))
+        let (mut replaced, mut end) = (String::new(), 0);
+        for captures in self.compiled(pattern)?.captures_iter(text) {
+            Control::checkpoint()?;
+            let captures = captures.map_err(gave_up)?;
+            let found = captures.get(0).map_or(end..end, |whole| whole.range());
+            append(&mut replaced, &text[end..found.start])?;
+            append(&mut replaced, &Expander::default().expansion(&braced, &captures))?;
+            end = found.end;
+        }
+        Ok(Value::text(replaced + &text[end..]))
     }
 
     pub fn search_all(&self, text: &str, pattern: &str) -> Result<Value> {
-        let found = self.compiled(pattern)?.find_iter(text).collect::<Result<Vec<_>, _>>().map_err(gave_up)?;
-        Ok(texts(found.iter().map(|found| found.as_str())))
+        let regex = self.compiled(pattern)?;
+        let found = regex.find_iter(text).map(|found| Control::checkpoint().and(found.map_err(gave_up)));
+        Ok(texts(found.collect::<Result<Vec<_>>>()?.iter().map(|found| found.as_str())))
     }
 
     /// The position of the first match from the character `from` on, or -1, paired with the match and its groups.

@@ -1,0 +1,55 @@
+//! Gathers the elements of a set, and refuses more than memory should hold.
+
+use crate::{Fault, Result, Set, Value};
+
+/// The most memory that the elements of one set may own. Few elements can be very large ones.
+const MAX_BYTES: usize = 1 << 30;
+
+/// Values, or the two sides of pairs.
+pub struct Pile<T> {
+    items: Vec<T>,
+    limit: usize,
+    bytes: usize,
+}
+
+impl<T> Pile<T> {
+    /// For at most `limit` items.
+    pub fn new(limit: usize) -> Self {
+        Self { items: Vec::new(), limit, bytes: 0 }
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        self.items
+    }
+
+    #[inline]
+    fn add(&mut self, item: T, own_bytes: impl Fn(&T) -> usize) -> Result<()> {
+        // Whatever made the new item still shares it, so each is weighed when the next one comes.
+        self.bytes += self.items.last().map_or(0, own_bytes);
+        self.items.push(item);
+        let fits = self.items.len() <= self.limit && self.bytes <= MAX_BYTES;
+        if fits { Ok(()) } else { Err(Fault::cut("this set is too large to list")) }
+    }
+}
+
+impl Pile<Value> {
+    #[inline]
+    pub fn push(&mut self, value: Value) -> Result<()> {
+        self.add(value, Value::own_bytes)
+    }
+
+    pub fn into_set(self) -> Result<Set> {
+        Set::gather(self.items)
+    }
+}
+
+impl Pile<(Value, Value)> {
+    #[inline]
+    pub fn push(&mut self, left: Value, right: Value) -> Result<()> {
+        self.add((left, right), |(left, right)| left.own_bytes() + right.own_bytes())
+    }
+
+    pub fn into_set(self) -> Result<Set> {
+        Set::gather_pairs(self.items)
+    }
+}
