@@ -1,14 +1,12 @@
 #![doc = include_str!("../../docs/library.md")]
 
 mod declarations;
-mod inspect;
 pub mod picture;
 
 use std::collections::HashMap;
 use std::path::Path;
 
 pub use declarations::Declarations;
-pub use inspect::{Change, ChangeKind, Part, Parts, Typed};
 pub use skep_analysis as analysis;
 pub use skep_eval::{
     Action, Answer, Blocker, CarrierSet, Explanation, Expression, Flow, Model, Reading, Settings, Signature, Truth,

@@ -3,6 +3,7 @@
 mod animator;
 mod bulky;
 mod history;
+mod inspect;
 mod search;
 mod state;
 mod steer;
@@ -11,6 +12,7 @@ mod why;
 pub use animator::{Animator, Filter, Steps};
 pub use bulky::Bulky;
 pub use history::{History, NodeId, RailRow, Rails, Transition};
+pub use inspect::{Change, ChangeKind, Part, Parts, Typed};
 pub use search::{
     Checks, Edge, Finding, FindingKind, Marks, Order, Outcome, Probe, Progress, Reduction, Search, Selection, StateId,
     StateSpace, Verdict,

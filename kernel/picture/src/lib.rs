@@ -15,7 +15,7 @@ pub use glue::{Destination, NewBinding};
 pub use picture::{Hovering, Picture, View};
 pub use render::{Raster, Scene};
 pub use scenery::{Binding, Kind, Theme};
-pub use scope::{Scope, Typed};
+pub use scope::Scope;
 pub use svg::{Document, Element, ElementId, escape};
 
 /// A picture reads its images when a state first shows them, so it keeps its files.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use skep_eval::{Expression, Frame, Layout, Model};
-use skep_explore::State;
+use skep_explore::{State, Typed};
 use skep_model::{Formula, Query, Type, Variable};
 use skep_syntax::Notation;
 use skep_syntax::tree::Definition;
@@ -17,12 +17,6 @@ pub struct Scope {
     pub layout: Layout,
     pub constants: Vec<Value>,
     definitions: Vec<Arc<Definition>>,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Typed {
-    pub value: Value,
-    pub ty: Type,
 }
 
 pub(crate) fn frame(state: &State) -> Frame {
@@ -71,43 +65,4 @@ impl Scope {
 pub(crate) fn evaluate(expression: &Expression, state: &State) -> Result<Typed, String> {
     let value = expression.evaluate(&mut frame(state)).map_err(|fault| fault.to_string())?;
     Ok(Typed::new(&value, expression.ty()))
-}
-
-impl Typed {
-    pub fn new(value: &Value, ty: &Type) -> Self {
-        Self { value: value.clone(), ty: ty.clone() }
-    }
-
-    pub fn sides(&self) -> Option<(Typed, Typed)> {
-        let ((left, right), types) = (self.value.as_pair().ok()?, self.ty.sides()?);
-        Some((Self::new(left, types.0), Self::new(right, types.1)))
-    }
-
-    /// The parts of nested pairs.
-    pub fn parts(&self) -> Vec<Typed> {
-        self.sides().map_or_else(|| vec![self.clone()], |(left, right)| [left.parts(), right.parts()].concat())
-    }
-
-    /// The elements of a set with no more than `limit`.
-    pub fn elements(&self, limit: usize) -> Result<Vec<Typed>, String> {
-        let (Ok(set), Some(ty)) = (self.value.as_set(), self.ty.element()) else {
-            return Err("a set is needed".into());
-        };
-        match set.card().map_err(|fault| fault.to_string())? {
-            Value::Int(size) if size as usize <= limit => {
-                Ok(set.to_vec().map_err(|fault| fault.to_string())?.iter().map(|it| Self::new(it, ty)).collect())
-            }
-            _ => Err(format!("this set has more than {limit} elements")),
-        }
-    }
-
-    pub fn fields(&self) -> impl Iterator<Item = (&str, Typed)> {
-        let values = self.value.as_record().unwrap_or_default();
-        self.ty.fields().iter().zip(values).map(|((name, ty), value)| (&**name, Self::new(value, ty)))
-    }
-
-    pub fn field(&self, name: &str) -> Option<Typed> {
-        let index = self.ty.fields().iter().position(|(field, _)| &**field == name)?;
-        Some(Self::new(self.value.as_record().ok()?.get(index)?, &self.ty.fields()[index].1))
-    }
 }

@@ -4,9 +4,9 @@ use std::str::FromStr;
 
 use indexmap::{IndexMap, IndexSet};
 use skep_eval::Model;
-use skep_explore::State;
+use skep_explore::{State, Typed};
 use skep_model::Type;
-use skep_picture::{Scope, Typed};
+use skep_picture::Scope;
 
 use super::{HUES, ValueGraph};
 use crate::{Diagram, Fill, Link, MOST_NODES, Rgb, Stroke, Tone};

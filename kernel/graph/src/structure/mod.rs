@@ -6,8 +6,9 @@ mod relations;
 
 use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashMap;
+use skep_explore::Typed;
 use skep_model::Type;
-use skep_picture::{Scope, Typed};
+use skep_picture::Scope;
 use skep_value::Value;
 
 pub use custom::{custom_graph, has_custom_graph};

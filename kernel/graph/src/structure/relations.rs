@@ -1,9 +1,9 @@
 //! A state as a graph: its relations are the links, and its sets and other values name the nodes that they hold.
 
 use skep_eval::Model;
-use skep_explore::State;
+use skep_explore::{State, Typed};
 use skep_model::Type;
-use skep_picture::{Scope, Typed};
+use skep_picture::Scope;
 use skep_value::Result;
 use skep_value::control::spend;
 

@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 use skep_eval::Expression;
+use skep_explore::Typed;
 use skep_model::{Formula, Type, Variable};
 use skep_syntax::{Notation, Op};
 use skep_value::{Arrow, Value};
 
 use super::sketch::{Area, CHAR_WIDTH, Sketch, width_of};
 use super::{Context, Sheet};
-use crate::scope::{Typed, evaluate};
+use crate::scope::evaluate;
 
 const WIDTH: f32 = 280.0;
 const PADDING: f32 = 14.0;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use skep_eval::{Action, Expression};
+use skep_explore::Typed;
 use skep_model::{Formula, OperationId};
 use skep_syntax::Span;
 use skep_value::control;
@@ -13,7 +14,7 @@ use super::records::{Role, Table, attribute_text};
 use super::{Context, Hover, Sheet};
 use crate::click::{Click, Pointer};
 use crate::glue::{Allowance, Data, Entry, Instance};
-use crate::scope::{Typed, evaluate};
+use crate::scope::evaluate;
 use crate::svg::Document;
 
 /// The keys of an entry that are no attributes.

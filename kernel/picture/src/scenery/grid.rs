@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use skep_eval::Expression;
+use skep_explore::Typed;
 use skep_model::Type;
 use skep_syntax::tree::{Definition, Expr, Stmt, StmtKind};
 use skep_syntax::{Sources, Span};
@@ -13,7 +14,7 @@ use super::sketch::{Sketch, width_of};
 use super::{Context, Sheet};
 use crate::click::{Click, positional_name};
 use crate::glue::Glue;
-use crate::scope::{Typed, evaluate};
+use crate::scope::evaluate;
 use crate::svg::Document;
 
 const MAX_CELLS: usize = 40_000;

@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 use skep_eval::Expression;
+use skep_explore::Typed;
 use skep_model::Type;
 use skep_syntax::Span;
 use skep_value::control;
 
 use super::{Context, Hover, Sheet};
 use crate::click::Click;
-use crate::scope::{Scope, Typed, evaluate};
+use crate::scope::{Scope, evaluate};
 use crate::svg::{Document, ElementId};
 
 const MAX_RECORDS: usize = 200_000;

@@ -1,16 +1,15 @@
 //! Values taken apart for people: as trees, as tables, and as what changed inside them.
 
+use skep_eval::Model;
 use skep_model::Type;
 use skep_syntax::Notation;
 use skep_value::{Result, Set, Value};
-
-use crate::Model;
 
 /// How many characters of one value a change shows.
 const CHANGE_CHARS: usize = 60;
 
 /// A value with the type that says how to read it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Typed {
     pub value: Value,
     pub ty: Type,
@@ -60,6 +59,39 @@ impl Typed {
         Self { value: value.clone(), ty: ty.clone() }
     }
 
+    pub fn sides(&self) -> Option<(Typed, Typed)> {
+        let ((left, right), types) = (self.value.as_pair().ok()?, self.ty.sides()?);
+        Some((Self::new(left, types.0), Self::new(right, types.1)))
+    }
+
+    /// The parts of nested pairs.
+    pub fn parts(&self) -> Vec<Typed> {
+        self.sides().map_or_else(|| vec![self.clone()], |(left, right)| [left.parts(), right.parts()].concat())
+    }
+
+    /// The elements of a set with no more than `limit`.
+    pub fn elements(&self, limit: usize) -> Result<Vec<Typed>, String> {
+        let (Ok(set), Some(ty)) = (self.value.as_set(), self.ty.element()) else {
+            return Err("a set is needed".into());
+        };
+        match set.card().map_err(|fault| fault.to_string())? {
+            Value::Int(size) if size as usize <= limit => {
+                Ok(set.to_vec().map_err(|fault| fault.to_string())?.iter().map(|it| Self::new(it, ty)).collect())
+            }
+            _ => Err(format!("this set has more than {limit} elements")),
+        }
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&str, Typed)> {
+        let values = self.value.as_record().unwrap_or_default();
+        self.ty.fields().iter().zip(values).map(|((name, ty), value)| (&**name, Self::new(value, ty)))
+    }
+
+    pub fn field(&self, name: &str) -> Option<Typed> {
+        let index = self.ty.fields().iter().position(|(field, _)| &**field == name)?;
+        Some(Self::new(self.value.as_record().ok()?.get(index)?, &self.ty.fields()[index].1))
+    }
+
     /// Symbolic and infinite sets stay folded: listing them could take forever.
     pub fn can_unfold(&self) -> bool {
         match &self.value {
@@ -102,12 +134,8 @@ impl Typed {
     /// The fields of a record, or the members of a tuple with nested pairs laid flat.
     fn components(&self) -> Vec<(String, Typed)> {
         match &self.value {
-            Value::Record(values) => {
-                let field =
-                    |((name, ty), value): (&(std::sync::Arc<str>, Type), _)| (name.to_string(), Typed::new(value, ty));
-                self.ty.fields().iter().zip(values.iter()).map(field).collect()
-            }
-            Value::Pair(_) => (1..).map(|position| position.to_string()).zip(members(&self.value, &self.ty)).collect(),
+            Value::Record(_) => self.fields().map(|(name, field)| (name.to_owned(), field)).collect(),
+            Value::Pair(_) => (1..).map(|position| position.to_string()).zip(self.parts()).collect(),
             _ => Vec::new(),
         }
     }
@@ -121,13 +149,6 @@ impl Typed {
             differ.changes.push(Change { kind: ChangeKind::Others, text: "…".into() });
         }
         differ.changes
-    }
-}
-
-fn members(value: &Value, ty: &Type) -> Vec<Typed> {
-    match (value, ty.sides()) {
-        (Value::Pair(pair), Some((left, right))) => [members(&pair.0, left), members(&pair.1, right)].concat(),
-        _ => vec![Typed::new(value, ty)],
     }
 }
 
@@ -224,11 +245,15 @@ impl Differ<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashMap;
+
     use super::*;
-    use crate::{Animator, Settings};
+    use crate::Animator;
 
     fn model() -> Model {
-        crate::load_text("MACHINE M SETS ROUTE = {R1, R2, R5} END", &Settings::default()).expect("it is well formed")
+        let files = HashMap::from([("M.mch".into(), "MACHINE M SETS ROUTE = {R1, R2, R5} END".to_owned())]);
+        let (machine, report) = skep_model::load_machine("M.mch".as_ref(), &files).expect("it is well formed");
+        Model::new(machine, report, &Default::default()).expect("it has no deferred set")
     }
 
     fn typed(model: &Model, text: &str) -> Typed {
