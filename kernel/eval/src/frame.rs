@@ -1,6 +1,6 @@
 //! The memory that compiled code runs on. Code is shared between threads; each has its own frame.
 
-use skep_value::{Fault, Result, Value};
+use skep_value::{Copies, Fault, Result, Value};
 
 use crate::solve::Table;
 
@@ -58,6 +58,8 @@ pub struct Frame {
     pub(crate) trail: Vec<(usize, Value)>,
     pub(crate) gaps: Gaps,
     pub(crate) tables: Vec<Table>,
+    /// Of the constants in the code. Worth having only while other threads run the same code.
+    pub copies: Option<Copies>,
 }
 
 impl Frame {
@@ -72,12 +74,17 @@ impl Frame {
         }
     }
 
-    /// Stores without a trail entry. Overwriting a word needs no drop, which is the common case.
     #[inline]
+    pub(crate) fn constant(&mut self, value: &Value) -> Value {
+        self.copies.as_mut().map_or_else(|| value.clone(), |copies| copies.of(value))
+    }
+
+    /// Stores without a trail entry. Overwriting a word needs no drop, which is the common case.
+    #[inline(always)]
     pub fn set_word(&mut self, slot: usize, word: i64) {
         match &mut self.slots[slot] {
             Value::Int(old) => *old = word,
-            other => *other = Value::Int(word),
+            other => overwrite(other, word),
         }
     }
 
@@ -117,4 +124,9 @@ impl Frame {
         self.undo(mark);
         result.or_else(|fault| self.gaps.add(fault).map(|()| Flow::Continue))
     }
+}
+
+#[inline(never)]
+fn overwrite(slot: &mut Value, word: i64) {
+    *slot = Value::Int(word);
 }

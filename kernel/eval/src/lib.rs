@@ -12,5 +12,5 @@ pub use explain::{Blocker, Explainer, Explanation, Reading, blocker, conflict};
 pub use expression::{Answer, Expression, Truth, answer};
 pub use frame::{Flow, Frame, Gaps};
 pub use model::{CarrierSet, Model, Settings};
-pub use program::{Action, Condition, Layout, Routine, Signature};
+pub use program::{Action, Condition, Layout, Routine, Signature, StatedRange};
 pub use solve::Ground;

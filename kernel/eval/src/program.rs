@@ -158,23 +158,34 @@ impl Layout {
         with_deep_stack(|| Routine::compile(self, action, filter))
     }
 
-    /// The range that the invariant states outright for each integer variable, by its slot. States that break it lie outside.
-    pub fn stated_ranges(&self) -> Vec<Option<(i64, i64)>> {
+    /// The range to which a conjunct outright confines an integer variable.
+    pub fn stated_range(&self, conjunct: &Formula) -> Option<StatedRange> {
+        let (op, [a, b]) = conjunct.shape()? else { return None };
         let first_variable = self.slots.len() - self.model.machine().variables.len();
-        let stated = |conjunct: &Formula| {
-            let (Op::In, [name, set]) = conjunct.shape()? else { return None };
-            let slot = *self
-                .slots_of([&name.variable()?])
-                .first()
-                .filter(|&&slot| name.ty == Type::Integer && slot >= first_variable)?;
-            match with_deep_stack(|| Compiler::new(self).operand(set)) {
-                Operand::Known(Value::Set(set)) => Some((slot, set.bounds()?)),
-                _ => None,
-            }
+        let slot_of = |name: &Formula| {
+            self.slots_of([&name.variable()?]).pop().filter(|&slot| name.ty == Type::Integer && slot >= first_variable)
         };
-        let mut ranges = vec![None; self.slots.len()];
-        self.model.machine().invariant.iter().filter_map(stated).for_each(|(slot, range)| ranges[slot] = Some(range));
-        ranges
+        let (slot, bound, is_left) =
+            slot_of(a).map(|slot| (slot, b, true)).or_else(|| Some((slot_of(b)?, a, false)))?;
+        let is_order = matches!(op, Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual);
+        let is_constant = || self.slots_of(&bound.free_variables()).is_empty();
+        let known = (is_order || op == Op::In) && is_constant();
+        match known.then(|| with_deep_stack(|| Compiler::new(self).operand(bound)))? {
+            Operand::Known(Value::Set(set)) => {
+                let (low, high) = set.bounds()?;
+                let is_exact = set.listed().is_some_and(|count| count as u64 - 1 == high.abs_diff(low));
+                Some(StatedRange { slot, low, high, is_exact })
+            }
+            Operand::Known(Value::Int(word)) => {
+                let gap = i64::from(matches!(op, Op::Less | Op::Greater));
+                let (low, high) = match matches!(op, Op::Less | Op::LessEqual) == is_left {
+                    true => (i64::MIN, word.checked_sub(gap)?),
+                    false => (word.checked_add(gap)?, i64::MAX),
+                };
+                Some(StatedRange { slot, low, high, is_exact: true })
+            }
+            _ => None,
+        }
     }
 
     pub fn condition(&self, predicate: &Formula) -> Condition {
@@ -192,6 +203,16 @@ impl Layout {
             }
         })
     }
+}
+
+/// The extreme words stand for "unbounded".
+#[derive(Clone, Copy)]
+pub struct StatedRange {
+    pub slot: usize,
+    pub low: i64,
+    pub high: i64,
+    /// Whether every word in it satisfies the conjunct.
+    pub is_exact: bool,
 }
 
 /// Whether a term takes more than a few word operations.
@@ -254,7 +275,7 @@ impl Routine {
             .collect();
         let mode = if action == Action::SetUp { Mode::Assuming } else { Mode::Windowed };
         let mut may_repeat = unknowns.len() > signature.parameters.len() || action == Action::Initialise;
-        let compiled = compiler.any(&unknowns, [before, guard].concat(), mode, |compiler| {
+        let compiled = compiler.any(&unknowns, before.into_iter().chain(guard).collect(), mode, |compiler| {
             let mut actions =
                 Vec::from_iter((!signature.outputs.is_empty()).then(|| compiler.declare(signature.outputs)));
             actions.extend(body.map(|body| compiler.statement(body.guarded().action)));

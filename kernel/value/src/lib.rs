@@ -13,5 +13,5 @@ mod value;
 pub use control::Control;
 pub use fault::{Fault, FaultKind, Result};
 pub use pile::Pile;
-pub use set::{Arrow, Closure, Elements, Form, Rule, Set, Side, Window, ones};
+pub use set::{Arrow, Closure, Copies, Elements, Form, Rule, Set, Side, Window, ones};
 pub use value::{Real, Slice, Value};

@@ -243,6 +243,11 @@ impl<T, H> Slice<T, H> {
     }
 
     #[inline]
+    pub(crate) fn address(&self) -> usize {
+        self.0.heap_ptr().addr()
+    }
+
+    #[inline]
     pub(crate) fn header(&self) -> &H {
         &self.0.header.header
     }

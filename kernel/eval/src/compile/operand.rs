@@ -35,7 +35,7 @@ impl Unset {
 
 #[inline(always)]
 pub(super) fn entry<'a, T>(table: &'a [T], slot: usize, frame: &Frame) -> Option<&'a T> {
-    if let Value::Int(word) = frame.slots[slot] { table.get(word as usize) } else { None }
+    if let Some(&Value::Int(word)) = frame.slots.get(slot) { table.get(word as usize) } else { None }
 }
 
 impl Operand {
@@ -76,7 +76,15 @@ impl Operand {
 
     #[inline]
     pub fn value(&self, frame: &mut Frame) -> Result<Value> {
-        if let Operand::Code(code) = self { code(frame) } else { self.with(frame, |value| Ok(value.clone())) }
+        match self {
+            Operand::Code(code) => code(frame),
+            Operand::Known(value) => Ok(frame.constant(value)),
+            Operand::Tabled(slot, table, code) => match entry(table, *slot, frame) {
+                None | Some(Value::Unset) => code(frame),
+                Some(value) => Ok(frame.constant(value)),
+            },
+            _ => self.with(frame, |value| Ok(value.clone())),
+        }
     }
 
     /// The value in a form that can be stored.

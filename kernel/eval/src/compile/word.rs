@@ -63,6 +63,23 @@ impl Word {
         }
     }
 
+    /// The word, if no code has to run for it.
+    #[inline(always)]
+    fn peek(&self, frame: &Frame) -> Option<i64> {
+        match self {
+            Word::Known(word) => Some(*word),
+            Word::Slot(slot, _) => {
+                if let Some(&Value::Int(word)) = frame.slots.get(*slot) {
+                    Some(word)
+                } else {
+                    None
+                }
+            }
+            Word::Tabled(slot, table, _) => entry(table, *slot, frame).copied().filter(|&word| word != SPILLED),
+            Word::Code(_) => None,
+        }
+    }
+
     /// Puts the value in a slot, without a trail entry.
     #[inline(always)]
     pub fn store(&self, slot: usize, frame: &mut Frame) -> Result<()> {
@@ -95,29 +112,40 @@ fn on_words<T>(
     words: impl Fn(i64, i64) -> Option<T> + Send + Sync + 'static,
     values: impl Fn(Value, Value, &mut Frame) -> Result<T> + Send + Sync + 'static,
 ) -> Code<T> {
+    type Values<'a, T> = &'a dyn Fn(Value, Value, &mut Frame) -> Result<T>;
     #[cold]
-    fn slowly<T>(
-        x: Value,
-        y: Result<Value>,
-        frame: &mut Frame,
-        values: &dyn Fn(Value, Value, &mut Frame) -> Result<T>,
-    ) -> Result<T> {
+    fn slowly<T>(x: Value, y: Result<Value>, frame: &mut Frame, values: Values<T>) -> Result<T> {
         values(x, y?, frame)
     }
-    Box::new(move |frame| {
-        let x = a.get(frame)?;
-        if x == SPILLED {
-            return slowly(unspill(x, frame), b.value(frame), frame, &values);
-        }
-        match b.get(frame)? {
-            y if y != SPILLED
-                && let Some(result) = words(x, y) =>
-            {
-                Ok(result)
+    #[cold]
+    fn afresh<T>(a: &Word, b: &Word, frame: &mut Frame, values: Values<T>) -> Result<T> {
+        slowly(a.value(frame)?, b.value(frame), frame, values)
+    }
+    // Code that calls nothing on its usual path saves no registers, which is half of its cost.
+    match (&a, &b) {
+        (Word::Code(_), _) | (_, Word::Code(_)) => Box::new(move |frame| {
+            let x = a.get(frame)?;
+            if x == SPILLED {
+                return slowly(unspill(x, frame), b.value(frame), frame, &values);
             }
-            y => slowly(Value::Int(x), Ok(unspill(y, frame)), frame, &values),
-        }
-    })
+            match b.get(frame)? {
+                y if y != SPILLED
+                    && let Some(result) = words(x, y) =>
+                {
+                    Ok(result)
+                }
+                y => slowly(Value::Int(x), Ok(unspill(y, frame)), frame, &values),
+            }
+        }),
+        (&Word::Slot(slot, _), &Word::Known(y)) => Box::new(move |frame| match frame.slots.get(slot) {
+            Some(&Value::Int(x)) if let Some(result) = words(x, y) => Ok(result),
+            _ => afresh(&a, &b, frame, &values),
+        }),
+        _ => Box::new(move |frame| match a.peek(frame).and_then(|x| words(x, b.peek(frame)?)) {
+            Some(result) => Ok(result),
+            None => afresh(&a, &b, frame, &values),
+        }),
+    }
 }
 
 fn arithmetic<A: Arithmetic>(a: Word, b: Word, span: Span) -> Code<i64> {

@@ -6,7 +6,9 @@ use skep_model::{Formula, OperationId};
 use skep_syntax::{Notation, Span};
 use skep_value::{Fault, FaultKind, Result};
 
-use super::{Checks, Order, Outcome, Progress, Search, Space};
+use super::harvest::Harvest;
+use super::space::Space;
+use super::{Checks, Order, Outcome, Progress, Search};
 use crate::{Stage, State, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -138,7 +140,22 @@ fn excerpt(model: &Model, formula: &Formula) -> String {
 }
 
 impl Space {
-    pub(super) fn finding(&self, id: u32, kind: FindingKind, cause: &Cause) -> Result<Finding> {
+    /// Adds the new findings and cuts of one state of a harvest to the outcome.
+    pub(super) fn note(&self, position: usize, harvest: &Harvest, outcome: &mut Outcome) -> Result<()> {
+        for (_, cut) in harvest.cuts.iter().filter(|(at, _)| *at == position) {
+            if outcome.cuts.iter().all(|known| known.span() != cut.span()) {
+                outcome.cuts.push(cut.clone());
+            }
+        }
+        for (_, kind, cause) in harvest.findings.iter().filter(|(at, ..)| *at == position) {
+            if outcome.findings.iter().all(|known| known.kind != *kind) {
+                outcome.findings.push(self.finding(harvest.first + position as u32, *kind, cause)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn finding(&self, id: u32, kind: FindingKind, cause: &Cause) -> Result<Finding> {
         let model = self.system.layout.model();
         let plain = |message, span, formula| Finding { kind, message, span, formula, action: None, trace: Vec::new() };
         let finding = match cause {

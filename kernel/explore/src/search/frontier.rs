@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use skep_eval::Expression;
 use skep_model::Formula;
 use skep_value::Result;
 
-use super::Space;
+use super::space::Space;
 
 /// Only a breadth-first search gives shortest traces, and only it runs on several threads.
 #[derive(Clone, Debug, Default)]
@@ -69,40 +70,38 @@ impl Frontier {
         }
     }
 
-    /// The next states to expand, at most `most` and all within the limit on depth. They stay waiting.
-    #[inline]
-    pub fn batch(&mut self, space: &Space, most: usize, max_depth: usize) -> std::ops::Range<u32> {
+    /// The next states to expand, at most `most` and all within the limit on depth, and their depth. They stay waiting.
+    ///
+    /// Only a queue knows what comes after its first states, `from` a later one on.
+    #[inline(always)]
+    pub fn waiting(&mut self, space: &Space, from: Option<u32>, most: usize, max_depth: usize) -> (Range<u32>, usize) {
         match self {
-            Self::Queue { next, level_end, depth } => {
-                if next == level_end && (*next as usize) < space.store.len() {
-                    (*level_end, *depth) = (space.store.len() as u32, *depth + 1);
-                }
-                *next..if *depth > max_depth { *next } else { (*level_end).min(next.saturating_add(most as u32)) }
+            &mut Self::Queue { next, level_end, depth } => {
+                let start = from.unwrap_or(next);
+                let (end, depth) =
+                    if start < level_end { (level_end, depth) } else { (space.store.len() as u32, depth + 1) };
+                (start..if depth > max_depth { start } else { end.min(start + most as u32) }, depth)
             }
             Self::Ranked { waiting, too_deep, .. } => {
                 while waiting.peek().is_some_and(|first| first.0.depth > max_depth) {
                     too_deep.extend(waiting.pop());
                 }
-                waiting.peek().map_or(0..0, |first| first.0.id..first.0.id + 1)
+                waiting.peek().filter(|_| from.is_none()).map_or((0..0, 0), |Reverse(it)| (it.id..it.id + 1, it.depth))
             }
         }
     }
 
-    /// Of the states in the last batch.
-    pub fn depth(&self) -> usize {
-        match self {
-            Self::Queue { depth, .. } => *depth,
-            Self::Ranked { waiting, .. } => waiting.peek().map_or(0, |first| first.0.depth),
-        }
-    }
-
-    /// Takes out the first state of the batch, whose successors are stored by now. Returns its depth.
-    #[inline]
+    /// Takes out the first waiting state, whose successors are stored by now. Returns its depth.
+    #[inline(always)]
     pub fn advance(&mut self, space: &Space) -> Result<usize> {
         match self {
-            Self::Queue { next, depth, .. } => {
+            Self::Queue { next, level_end, depth } => {
+                let own = *depth;
                 *next += 1;
-                Ok(*depth)
+                if next == level_end {
+                    (*level_end, *depth) = (space.store.len() as u32, own + 1);
+                }
+                Ok(own)
             }
             Self::Ranked { waiting, .. } => {
                 let depth = waiting.pop().map_or(0, |first| first.0.depth);

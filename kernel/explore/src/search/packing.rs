@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
-use skep_eval::{Frame, Layout};
+use skep_eval::{Frame, Layout, StatedRange};
 use skep_value::{Fault, FaultKind, Result, Set, Value};
 
 /// The bit of the first word that is set once the variables have values.
@@ -60,12 +60,16 @@ pub(super) struct Packing {
 impl Packing {
     /// A `tight` packing trusts the ranges in the invariant. A value outside them gives an [`overflow`].
     pub fn new(layout: &Layout, tight: bool) -> Self {
-        let (model, ranges) = (layout.model(), if tight { layout.stated_ranges() } else { Vec::new() });
-        let is_narrow = |&(low, high): &(i64, i64)| high.abs_diff(low) < SMALL as u64;
+        let (model, mut ranges) = (layout.model(), vec![(i64::MIN, i64::MAX); layout.slots().len()]);
+        for stated in model.machine().invariant.iter().filter(|_| tight).filter_map(|it| layout.stated_range(it)) {
+            let (low, high) = &mut ranges[stated.slot];
+            (*low, *high) = (stated.low.max(*low), stated.high.min(*high));
+        }
+        let is_narrow = |&(low, high): &(i64, i64)| low <= high && high.abs_diff(low) < SMALL as u64;
         let (mut fields, mut owners, mut used) = (Vec::new(), vec![[0; 64]], vec![1]);
         for (slot, variable) in (0..).zip(layout.slots()) {
             let enumeration = model.enumeration_size(&variable.ty).map(|size| (0, size as i64 - 1));
-            let range = enumeration.or(ranges.get(slot as usize).copied().flatten().filter(is_narrow));
+            let range = enumeration.or(Some(ranges[slot as usize]).filter(is_narrow));
             let (coding, width) = match (range, model.mask_width(&variable.ty)) {
                 (Some((low, high)), _) => (Coding::Offset(low), (high - low).max(1).ilog2() + 1),
                 (_, Some(width)) => (Coding::Bits, width as u32),
@@ -93,6 +97,14 @@ impl Packing {
         let mut masks = std::collections::BTreeMap::new();
         slots.into_iter().for_each(|slot| *masks.entry(self.fields[slot].word).or_default() |= self.fields[slot].mask);
         Bits(masks.into_iter().collect())
+    }
+
+    /// A word, a mask and a number: the variable lies in the range if those bits are no more than that number.
+    pub fn test_of(&self, range: StatedRange) -> Option<(usize, u64, u64)> {
+        let field = self.fields[range.slot];
+        let Coding::Offset(low) = field.coding else { return None };
+        let most = range.high.abs_diff(low).min(field.mask >> field.shift) << field.shift;
+        (range.low..=range.high).contains(&low).then_some((field.word, field.mask, most))
     }
 
     /// Writes one slot's value into a packed state.

@@ -1,13 +1,14 @@
 //! Lets a partial order reduction say which of a state's steps the search takes.
 
-use itertools::Itertools;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use skep_model::{Formula, OperationId};
 use skep_value::Value;
 
 use super::harvest::Harvest;
-use super::store::hash;
-use super::{Checks, FindingKind, Space};
+use super::space::Space;
+use super::{Checks, FindingKind};
 
 /// States at the multiples of this depth are expanded thoroughly. Otherwise an endless run of new states could put
 /// off for ever the step that breaks the invariant.
@@ -43,25 +44,58 @@ pub(super) struct Filter {
     known: [FxHashMap<Vec<usize>, Selection>; 2],
 }
 
+/// A state's successors come in two groups: those of a selection that is not thorough, and those to take instead if
+/// it may close a cycle. Only the store can tell that.
+#[derive(Clone, Copy)]
+pub(super) struct Reduced {
+    /// The size of the first group.
+    bold: usize,
+    /// How many successors there were before.
+    enabled: usize,
+}
+
+impl Reduced {
+    /// The successors to follow from the state `id`, and how many of its transitions that skips.
+    pub fn choose(
+        self,
+        space: &Space,
+        id: u32,
+        harvest: &Harvest,
+        both: Range<usize>,
+        transitions: u64,
+    ) -> (Range<usize>, u64) {
+        // Numbers cannot rise for ever along a cycle. A state that is not stored yet will get a higher one.
+        let is_newer = |at| {
+            let (state, hash) = harvest.successor(at, space.system.packing.width());
+            space.store.find(state, hash).ok().is_none_or(|other| other > id)
+        };
+        let bold = both.start..both.start + self.bold;
+        let chosen = if bold.clone().any(is_newer) { bold } else { bold.end..both.end };
+        let skipped = if chosen.len() < self.enabled { transitions.saturating_sub(chosen.len() as u64) } else { 0 };
+        (chosen, skipped)
+    }
+}
+
 impl Filter {
-    /// Drops the successors from `start` on that need not be followed. Returns how many those are.
+    /// Sorts the successors from the word `start` on into the two groups.
     pub fn apply(
         &mut self,
         reduction: &dyn Reduction,
-        space: &Space,
-        id: u32,
+        depth: usize,
+        successors: &mut Vec<u64>,
         start: usize,
-        harvest: &mut Harvest,
-    ) -> usize {
+        width: usize,
+    ) -> Reduced {
+        let mut reduced = Reduced { bold: 0, enabled: (successors.len() - start) / width };
         if self.instances.is_empty() || self.instances.contains(&None) {
-            return 0;
+            return reduced;
         }
         self.enabled.clear();
         self.enabled.extend(self.instances.iter().flatten());
         self.enabled.sort_unstable();
         self.enabled.dedup();
-        let width = space.system.packing.width();
-        let is_due = space.depth % THOROUGH_EVERY == THOROUGH_EVERY - 1;
+        let all = successors.split_off(start);
+        let is_due = depth % THOROUGH_EVERY == THOROUGH_EVERY - 1;
         for (known, must_be_thorough) in self.known.iter_mut().zip([false, true]).skip(is_due.into()) {
             if known.len() >= MAX_REMEMBERED {
                 known.clear();
@@ -70,21 +104,18 @@ impl Filter {
                 Some(selection) => selection,
                 None => known.entry(self.enabled.clone()).or_insert(reduction.select(&self.enabled, must_be_thorough)),
             };
-            let is_taken = |it: &Option<usize>| it.is_some_and(|it| selection.instances.binary_search(&it).is_ok());
-            let taken =
-                || self.instances.iter().positions(is_taken).map(|at| start + at * width..start + (at + 1) * width);
-            // Numbers cannot rise for ever along a cycle. A state that is not stored yet will get a higher one.
-            let is_newer = |state: &[u64]| space.store.find(state, hash(state)).ok().is_none_or(|other| other > id);
-            if selection.is_thorough || taken().any(|words| is_newer(&harvest.successors[words])) {
-                let mut end = start;
-                for words in taken() {
-                    harvest.successors.copy_within(words, end);
-                    end += width;
-                }
-                harvest.successors.truncate(end);
-                return self.instances.len() - (end - start) / width;
+            if must_be_thorough && !selection.is_thorough {
+                break;
             }
+            let steps = self.instances.iter().flatten().zip(all.chunks_exact(width));
+            successors
+                .extend(steps.filter(|(it, _)| selection.instances.binary_search(it).is_ok()).flat_map(|it| it.1));
+            if selection.is_thorough {
+                return reduced;
+            }
+            reduced.bold = (successors.len() - start) / width;
         }
-        0
+        successors.extend(all);
+        reduced
     }
 }

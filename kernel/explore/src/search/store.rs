@@ -1,19 +1,19 @@
 //! An exact set of word vectors of one length, numbered in the order of insertion.
 
+use super::rows::Rows;
+
 /// Open addressing. An entry holds a key's number, and some of its hash in the bits that the number leaves free.
 ///
-/// Unlike a general map, it needs four bytes an entry, never holds an old and a new table at once, and lets a batch
-/// of look-ups overlap their cache misses.
+/// Unlike a general map, it needs four bytes an entry, can be interrupted while it grows, and lets a batch of look-ups
+/// overlap their cache misses.
 pub(super) struct Store {
-    width: usize,
-    /// Full segments never move, so growing copies nothing.
-    segments: Vec<Vec<u64>>,
-    count: u32,
+    keys: Rows<u64>,
     table: Vec<u32>,
 }
 
 const EMPTY: u32 = 0;
-const SEGMENT: usize = 1 << 15;
+/// Growing can be interrupted after this many entries.
+const PAUSE_EVERY: usize = 1 << 16;
 
 /// Keys that differ only in these bits of their first word land side by side. A counter there then walks through the
 /// table, which matters where states come one by one and no cache misses can overlap.
@@ -44,17 +44,17 @@ impl Store {
     pub const CAPACITY: usize = 1 << 30;
 
     pub fn new(width: usize) -> Self {
-        Self { width, segments: vec![Vec::new()], count: 0, table: vec![EMPTY; 16] }
+        Self { keys: Rows::new(width), table: vec![EMPTY; 16] }
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.count as usize
+        self.keys.len() as usize
     }
 
     #[inline]
     pub fn get(&self, id: u32) -> &[u64] {
-        &self.segments[id as usize / SEGMENT][id as usize % SEGMENT * self.width..][..self.width]
+        self.keys.get(id)
     }
 
     /// The low bits of a hash are its position; those of an entry are one more than its number.
@@ -96,34 +96,42 @@ impl Store {
         }
     }
 
-    /// Adds a key at the position that `find` has just given for it.
-    #[inline]
-    pub fn insert(&mut self, at: usize, key: &[u64], hash: u32) {
-        let segment = self.len() / SEGMENT;
-        if segment == self.segments.len() {
-            self.segments.push(Vec::with_capacity(SEGMENT * self.width));
-        }
-        self.segments[segment].extend(key.iter().copied());
-        self.count += 1;
-        self.table[at] = hash & !self.low_bits() | self.count;
-        if self.len() * 2 > self.table.len() {
-            self.grow();
-        }
+    /// Adds a key at the position that `find` has just given for it. Room must have been reserved before that.
+    #[inline(always)]
+    pub fn insert(&mut self, at: usize, key: &[u64], hash: u32) -> u32 {
+        self.keys.push(key);
+        self.table[at] = hash & !self.low_bits() | self.keys.len();
+        self.keys.len() - 1
+    }
+
+    /// Makes room for `more` keys. If `pause` fails, the store stays as it was.
+    #[inline(always)]
+    pub fn reserve<E>(&mut self, more: usize, pause: impl Fn() -> Result<(), E>) -> Result<(), E> {
+        let needed = (self.len() + more) * 2;
+        if needed > self.table.len() { self.grow(needed, pause) } else { Ok(()) }
     }
 
     #[cold]
-    fn grow(&mut self) {
+    fn grow<E>(&mut self, needed: usize, pause: impl Fn() -> Result<(), E>) -> Result<(), E> {
         // While the table is small, rebuilding it costs more than leaving it sparse.
-        let size = self.table.len() * if self.table.len() < 1 << 20 { 4 } else { 2 };
-        drop(std::mem::take(&mut self.table));
-        self.table = vec![EMPTY; size];
-        for id in 0..self.count {
-            let hash = hash(self.get(id));
-            let mut at = hash & self.low_bits();
-            while self.table[at as usize] != EMPTY {
-                at = (at + STRIDE) & self.low_bits();
-            }
-            self.table[at as usize] = hash & !self.low_bits() | (id + 1);
+        let size = needed.next_power_of_two().max(self.table.len() * if self.table.len() < 1 << 20 { 4 } else { 2 });
+        let (mut table, low_bits) = (Vec::with_capacity(size), (size - 1) as u32);
+        while table.len() < size {
+            pause()?;
+            table.resize(size.min(table.len() + PAUSE_EVERY), EMPTY);
         }
+        for id in 0..self.keys.len() {
+            if (id as usize).is_multiple_of(PAUSE_EVERY) {
+                pause()?;
+            }
+            let hash = hash(self.get(id));
+            let mut at = hash & low_bits;
+            while table[at as usize] != EMPTY {
+                at = (at + STRIDE) & low_bits;
+            }
+            table[at as usize] = hash & !low_bits | (id + 1);
+        }
+        self.table = table;
+        Ok(())
     }
 }

@@ -13,7 +13,9 @@ use super::{Checks, FindingKind};
 use crate::{Stage, State};
 
 pub(super) struct System {
+    pub checks: Checks,
     pub layout: Layout,
+    pub is_plain: bool,
     pub packing: Packing,
     /// Whether the packing trusts the ranges in the invariant.
     pub is_tight: bool,
@@ -43,6 +45,8 @@ pub(super) struct Property {
     pub formula: Formula,
     pub condition: Condition,
     pub reads: Bits,
+    /// A quick test that is enough to show it true; see [`Packing::test_of`].
+    pub holds_if: Option<(usize, u64, u64)>,
     pub is_memoised: bool,
 }
 
@@ -88,8 +92,10 @@ impl System {
         let property = |kind, formula: &Formula| {
             let condition = layout.condition(formula);
             let is_memoised = can_repeat(&condition.reads) && !condition.is_cheap;
+            let range = (tight && kind == FindingKind::Invariant).then(|| layout.stated_range(formula)).flatten();
             Property {
                 kind,
+                holds_if: range.filter(|it| it.is_exact).and_then(|it| packing.test_of(it)),
                 formula: formula.clone(),
                 reads: packing.bits(condition.reads.iter().copied()),
                 condition,
@@ -98,26 +104,28 @@ impl System {
         };
         let invariant = machine.invariant.iter().filter(|_| checks.invariant);
         let assertions = machine.assertions.iter().filter(|_| checks.assertions);
-        let properties = itertools::chain!(
-            invariant.unique_by(|it| meaning(it, model)).map(|it| property(FindingKind::Invariant, it)),
-            assertions.map(|it| property(FindingKind::Assertion, it)),
-            checks.goal.iter().map(|it| property(FindingKind::Goal, it)),
+        let claims = itertools::chain!(
+            invariant.unique_by(|it| meaning(it, model)).map(|it| (FindingKind::Invariant, it)),
+            assertions.map(|it| (FindingKind::Assertion, it)),
+            checks.goal.iter().map(|it| (FindingKind::Goal, it)),
         );
-        let is_proved = |it: &Property| checks.reduction.iter().any(|known| known.proves(it.kind, &it.formula));
+        let open = claims.filter(|&(kind, formula)| !checks.reduction.iter().any(|known| known.proves(kind, formula)));
         let known =
             fixed.iter().zip(&machine.constants).filter_map(|(value, constant)| Some((value.as_ref()?, &constant.ty)));
         // A trace must begin in the very state that was asked for.
         let is_reduced = checks.symmetry && checks.start.stage() == Stage::Root;
         let symmetry = if is_reduced { Symmetry::new(model, &checks.formulas(), &known.collect_vec())? } else { None };
         Ok(System {
+            checks: checks.clone(),
             symmetry,
             first_variable: count - machine.variables.len(),
             initialisation: layout.routine(Action::Initialise, &[]),
             operations: machine.operation_ids().map(transition).collect(),
-            properties: properties.filter(|it| !is_proved(it)).collect(),
+            properties: open.map(|(kind, formula)| property(kind, formula)).collect(),
             scope: machine.scope.as_ref().map(|scope| property(FindingKind::Goal, scope)),
             layout,
             packing,
+            is_plain: model.is_plain(),
             is_tight: tight,
             fixed,
         })

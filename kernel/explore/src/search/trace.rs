@@ -5,7 +5,7 @@ use skep_eval::{Action, Flow, Frame, Model};
 use skep_model::Variable;
 use skep_value::{Fault, Result, Value};
 
-use super::Space;
+use super::space::Space;
 use super::symmetry::{Renaming, rename};
 use crate::{Stage, State, Step};
 

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod build;
+mod copies;
 mod count;
 mod elements;
 mod relation;
@@ -13,6 +14,7 @@ mod window;
 
 use triomphe::Arc;
 
+pub use copies::Copies;
 pub use elements::{Elements, ones};
 pub use relation::Side;
 use runs::Run;

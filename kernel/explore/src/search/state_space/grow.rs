@@ -4,16 +4,18 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use skep_eval::Model;
+use skep_eval::{Flow, Model};
 use skep_model::Formula;
 use skep_syntax::with_deep_stack;
 use skep_value::{Control, Result};
 
 use super::{Edge, Outgoing, StateId, StateSpace, UNEXPANDED};
+use crate::search::crew::{Crew, Explorer};
 use crate::search::harvest::Harvest;
 use crate::search::packing::overflow;
+use crate::search::space::Space;
 use crate::search::store::Store;
-use crate::search::{Checks, MAX_RUNS, Marks, Order, Outcome, Search, Walk, limit_reached, note, runs};
+use crate::search::{Checks, Marks, Order, Outcome, Search, limit_reached};
 
 impl StateSpace {
     /// Solves the constants. The checks say where to start, what to mark, and how many constants states may be.
@@ -24,51 +26,34 @@ impl StateSpace {
         let checks =
             Checks { all: true, symmetry: false, reduction: None, order: Order::BreadthFirst, ..checks.clone() };
         let mut search = Search::new(model, checks);
-        let walk = Control::new().with_memory_guard().run(|| search.set_up(mentioned))?;
-        Ok(Self::of_origins(walk, search.outcome))
+        let space = Control::new().with_memory_guard().run(|| search.set_up(mentioned))?;
+        Ok(Self::of_origins(space, search.outcome))
     }
 
-    pub(super) fn of_origins(mut walk: Walk, outcome: Outcome) -> Self {
-        let origins = walk.space.store.len() as u32;
+    pub(super) fn of_origins(mut space: Space, outcome: Outcome) -> Self {
+        let origins = space.store.len() as u32;
         let mut root_marks = Marks::default();
         outcome.findings.iter().for_each(|finding| root_marks.add(Some(finding.kind)));
         outcome.cuts.iter().for_each(|_| root_marks.add(None));
         let (mut outgoing, mut edges) = (Vec::new(), Vec::new());
-        let mut transitions = vec![0; walk.space.system.layout.model().machine().operations.len() + 2];
-        if walk.space.follows_set_up {
+        let mut transitions = vec![0; space.system.layout.model().machine().operations.len() + 2];
+        if space.follows_set_up {
             let gaps = u32::from(root_marks.is_cut() || root_marks.is_faulty());
             edges.extend((1..=origins + gaps).map(|target| Edge { action: 0, target: StateId(target) }));
             outgoing.push(Outgoing { start: 0, edges: origins, gaps });
             transitions[0] = origins.into();
         }
         outgoing.resize(outcome.progress.states, UNEXPANDED);
-        walk.space.marks.resize(origins as usize, None);
-        let harvests = Vec::from_iter((0..MAX_RUNS).map(|_| Harvest::default()));
-        Self {
-            walk,
-            outcome,
-            outgoing,
-            edges,
-            transitions,
-            root_marks,
-            traced: Default::default(),
-            waiting: 0,
-            harvests,
-        }
+        space.marks.resize(origins as usize, None);
+        let (crew, traced) = Default::default();
+        Self { space, crew, outcome, outgoing, edges, transitions, root_marks, traced, waiting: 0 }
     }
 
     /// Expands breadth first, on all threads, until nothing is left or there are more than `max_states`.
     pub fn explore(&mut self, max_states: usize) -> Result<()> {
         Control::new().with_memory_guard().run(|| {
             while !self.is_complete() && self.len() <= max_states {
-                let (offset, end) = (self.offset(), self.walk.space.store.len() as u32);
-                let is_waiting = |stored: &u32| !self.is_expanded(StateId(stored + offset));
-                let first = (self.waiting..end).find(is_waiting).unwrap_or(end);
-                // Most states have a new successor, so a longer batch would be thrown away.
-                let most = self.walk.largest_batch().min((max_states - self.len()).saturating_add(1));
-                let count = (first..end).take(most).take_while(is_waiting).count() as u32;
-                self.waiting = first;
-                self.expand_batch(first..first + count, max_states)?;
+                self.grow(max_states, |crew, growth| crew.explore(growth))?;
             }
             Ok(())
         })
@@ -94,37 +79,41 @@ impl StateSpace {
     pub fn expand(&mut self, id: StateId) -> Result<()> {
         while !self.is_expanded(id) {
             let stored = id.0 - self.offset();
-            with_deep_stack(|| self.expand_batch(stored..stored + 1, usize::MAX))?;
+            with_deep_stack(|| {
+                self.grow(usize::MAX, |crew, growth| crew.alone(growth, stored..stored + 1, 0).map(drop))
+            })?;
         }
         Ok(())
     }
 
-    /// May do only a part of the batch, where the packing had to be widened.
-    fn expand_batch(&mut self, batch: Range<u32>, max_states: usize) -> Result<()> {
-        let mut harvests = std::mem::take(&mut self.harvests);
-        self.walk.expand::<true>(&batch, &mut harvests);
-        let merged = runs(&batch).zip(&harvests).try_for_each(|(run, from)| self.merge(run.start, from, max_states));
-        self.harvests = harvests;
-        merged.or_else(|fault| if fault == overflow() { self.walk.widen() } else { Err(fault) })
+    /// May do only a part of the work, where the packing had to be widened.
+    fn grow(&mut self, max_states: usize, work: impl FnOnce(&mut Crew, &mut Growth) -> Result<()>) -> Result<()> {
+        let mut crew = std::mem::take(&mut self.crew);
+        let result = work(&mut crew, &mut Growth { states: self, max_states });
+        if result == Err(overflow()) {
+            return self.space.widen();
+        }
+        self.crew = crew;
+        result
     }
 
-    fn merge(&mut self, first: u32, harvest: &Harvest, max_states: usize) -> Result<()> {
-        let (offset, found, space) = (self.offset(), &harvest.edges, &mut self.walk.space);
-        let (width, mut next) = (space.system.packing.width(), 0);
+    fn merge(&mut self, harvest: &Harvest, max_states: usize) -> Result<Flow> {
+        let (offset, found, space) = (self.offset(), &harvest.edges, &mut self.space);
+        let width = space.system.packing.width();
         let (mut gaps, mut counts) = (found.gaps.iter().peekable(), found.transitions.iter().peekable());
-        for (position, &(transitions, end)) in harvest.expanded.iter().enumerate() {
+        for (position, transitions, successors) in harvest.states() {
             if self.outgoing.len() > max_states {
-                return Ok(());
-            } else if self.outgoing.len() + (end - next) > Store::CAPACITY {
+                return Ok(Flow::Stop);
+            } else if self.outgoing.len() + successors.len() > Store::CAPACITY {
                 return Err(limit_reached("states"));
             }
-            let (stored, start) = (first + position as u32, self.edges.len());
-            note(space, stored, position, harvest, &mut self.outcome)?;
-            for at in std::mem::replace(&mut next, end)..end {
-                let target = found.targets[at].unwrap_or_else(|| {
-                    space.add(&harvest.successors[at * width..][..width], harvest.hashes[at], stored)
-                });
-                self.edges.push(Edge::new(found.operations[at], StateId(target + offset)));
+            let (stored, start) = (harvest.first + position as u32, self.edges.len());
+            space.note(position, harvest, &mut self.outcome)?;
+            space.make_room(successors.len())?;
+            harvest.warm(position, successors.start, &space.store);
+            for at in successors {
+                let (state, hash) = harvest.successor(at, width);
+                self.edges.push(Edge::new(found.operations[at], StateId(space.add(state, hash, stored) + offset)));
             }
             let edges = keep_distinct(&mut self.edges, start);
             while let Some(&(_, operation)) = gaps.next_if(|gap| gap.0 == position) {
@@ -142,17 +131,49 @@ impl StateSpace {
             progress.states = self.outgoing.len();
             progress.transitions += transitions;
             progress.expanded += 1;
-            for edge in (!self.traced.is_empty())
-                .then(|| self.traced.remove(&StateId(stored + offset)))
-                .into_iter()
-                .flatten()
-                .flatten()
-            {
-                progress.transitions -= 1;
-                self.transitions[edge.action as usize] -= 1;
+            if !self.traced.is_empty() {
+                for edge in self.traced.remove(&StateId(stored + offset)).unwrap_or_default() {
+                    progress.transitions -= 1;
+                    self.transitions[edge.action as usize] -= 1;
+                }
             }
         }
-        harvest.interruption.clone().map_or(Ok(()), Err)
+        harvest.interruption.clone().map_or(Ok(Flow::Continue), Err)
+    }
+}
+
+struct Growth<'a> {
+    states: &'a mut StateSpace,
+    max_states: usize,
+}
+
+impl Explorer for Growth<'_> {
+    const EDGES: bool = true;
+
+    fn space(&self) -> &Space {
+        &self.states.space
+    }
+
+    #[inline]
+    fn waiting(&mut self, from: Option<u32>, most: usize) -> (Range<u32>, usize) {
+        let marks = &self.states.space.marks;
+        let first_from = |start| (start..marks.len()).find(|&stored| marks[stored].is_none()).unwrap_or(marks.len());
+        self.states.waiting = first_from(self.states.waiting as usize) as u32;
+        let first = first_from(from.unwrap_or(self.states.waiting) as usize);
+        // Most states have a new successor, so any that lie further ahead would be expanded in vain.
+        let room = self.max_states.saturating_add(1).saturating_sub(self.states.len());
+        let most = most.min(room.saturating_sub(first - self.states.waiting as usize));
+        let count = marks[first..].iter().take(most).take_while(|marks| marks.is_none()).count();
+        (first as u32..(first + count) as u32, 0)
+    }
+
+    fn known(&self) -> Marks {
+        Marks::default()
+    }
+
+    #[inline]
+    fn merge(&mut self, harvest: &Harvest) -> Result<Flow> {
+        self.states.merge(harvest, self.max_states)
     }
 }
 

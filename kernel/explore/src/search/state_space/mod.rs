@@ -12,11 +12,12 @@ use skep_syntax::with_deep_stack;
 
 pub use probe::Probe;
 
-use super::harvest::Harvest;
+use super::crew::Crew;
 use super::packing::INITIALISED;
+use super::space::Space;
 use super::store::hash;
 use super::system::System;
-use super::{Marks, Outcome, Walk};
+use super::{Marks, Outcome};
 use crate::{Stage, State};
 
 /// States are numbered as they are found.
@@ -77,7 +78,8 @@ const UNEXPANDED: Outgoing = Outgoing { start: 0, edges: 0, gaps: u32::MAX };
 
 /// The states found so far, and the edges of those that were expanded.
 pub struct StateSpace {
-    walk: Walk,
+    space: Space,
+    crew: Crew,
     outcome: Outcome,
     outgoing: Vec<Outgoing>,
     edges: Vec<Edge>,
@@ -89,7 +91,6 @@ pub struct StateSpace {
     traced: FxHashMap<StateId, Vec<Edge>>,
     /// All the stored states before this one are expanded.
     waiting: u32,
-    harvests: Vec<Harvest>,
 }
 
 impl StateSpace {
@@ -98,18 +99,18 @@ impl StateSpace {
     }
 
     fn system(&self) -> &System {
-        &self.walk.space.system
+        &self.space.system
     }
 
     /// A root with constants after it is the one state that is not stored.
     #[inline]
     fn offset(&self) -> u32 {
-        self.walk.space.follows_set_up.into()
+        self.space.follows_set_up.into()
     }
 
     #[inline]
     fn packed(&self, id: StateId) -> Option<&[u64]> {
-        Some(self.walk.space.store.get(id.0.checked_sub(self.offset())?))
+        Some(self.space.store.get(id.0.checked_sub(self.offset())?))
     }
 
     /// The counts, the first finding of each kind, and the cuts.
@@ -155,7 +156,7 @@ impl StateSpace {
     #[inline]
     pub fn marks(&self, id: StateId) -> Marks {
         id.0.checked_sub(self.offset())
-            .map_or(self.root_marks, |stored| self.walk.space.marks[stored as usize].unwrap_or_default())
+            .map_or(self.root_marks, |stored| self.space.marks[stored as usize].unwrap_or_default())
     }
 
     /// Steps that differ only in their arguments or outputs are one edge, but several transitions.
@@ -185,6 +186,6 @@ impl StateSpace {
             return None;
         }
         let packed = with_deep_stack(|| self.system().pack(state)).ok()?;
-        self.walk.space.store.find(&packed, hash(&packed)).ok().map(|stored| StateId(stored + self.offset()))
+        self.space.store.find(&packed, hash(&packed)).ok().map(|stored| StateId(stored + self.offset()))
     }
 }

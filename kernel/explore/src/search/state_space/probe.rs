@@ -56,7 +56,7 @@ impl Probe {
             return Ok(known.clone());
         }
         let value = self.expression.evaluate(unpacked.load(&system.packing, state, reads))?;
-        remember(memo, || value.clone());
+        remember(memo, || (value.clone(), 0));
         Ok(value)
     }
 

@@ -4,14 +4,13 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use skep_eval::{Action, Model};
 use skep_syntax::with_deep_stack;
-use skep_value::control::tick;
 use skep_value::{Fault, Result};
 
 use super::grow::keep_distinct;
 use super::{Edge, Outgoing, StateId, StateSpace, UNEXPANDED};
-use crate::search::store::hash;
+use crate::search::space::{NO_PARENT, Space};
 use crate::search::system::System;
-use crate::search::{Checks, NO_PARENT, Order, Outcome, Progress, Space, Walk};
+use crate::search::{Checks, Order, Outcome, Progress};
 use crate::{State, Step};
 
 impl StateSpace {
@@ -30,25 +29,23 @@ impl StateSpace {
         let origins = if follows_set_up { firsts.unique().collect() } else { vec![State::default()] };
         with_deep_stack(|| {
             let system = System::new(model, System::common_constants(&origins, model), &checks, false)?;
-            let walk = Walk::new(Space::new(system, &checks, follows_set_up), &origins)?;
+            let space = Space::new(system, &origins, follows_set_up)?;
             let root = usize::from(follows_set_up);
             let (states, transitions) = (root + origins.len(), (root * origins.len()) as u64);
             let cuts =
                 Vec::from_iter(follows_set_up.then(|| Fault::cut("only the constants of the traces were tried")));
             let progress = Progress { states, transitions, expanded: root, ..Progress::default() };
-            let mut space = Self::of_origins(walk, Outcome { progress, cuts, ..Outcome::default() });
+            let mut space = Self::of_origins(space, Outcome { progress, cuts, ..Outcome::default() });
             space.add_traces(traces).map(|()| space)
         })
     }
 
     fn add_traces(&mut self, traces: &[Vec<Step>]) -> Result<()> {
-        let (offset, space, mut transitions) = (self.offset(), &mut self.walk.space, IndexSet::new());
+        let (offset, space, mut transitions) = (self.offset(), &mut self.space, IndexSet::new());
         for trace in traces {
             let mut from = if offset == 0 { 0 } else { NO_PARENT };
             for step in trace {
-                tick()?;
-                let state = space.system.pack(&step.target)?;
-                let to = space.add(&state, hash(&state), from);
+                let to = space.add_unpacked(&step.target, from)?;
                 if step.action != Action::SetUp {
                     transitions.insert((from, to, step.action, &step.arguments, &step.outputs));
                 }

@@ -1,0 +1,43 @@
+//! Threads that clone one set fight over the cache line of its count. Each can clone a copy of its own instead.
+
+use rustc_hash::FxHashMap;
+
+use super::{Repr, Set};
+use crate::{Slice, Value};
+
+/// A set of more items than this stays shared. Its count matters little beside the work on it.
+const MAX_ITEMS: usize = 256;
+
+/// One thread's copies of a fixed number of sets, by their address. Keeping each original keeps its address unique.
+#[derive(Default)]
+pub struct Copies(FxHashMap<usize, [Set; 2]>);
+
+impl Copies {
+    /// An equal value.
+    #[inline]
+    pub fn of(&mut self, value: &Value) -> Value {
+        let Value::Set(set) = value else { return value.clone() };
+        let address = match &set.0 {
+            Repr::Runs(items) => items.address(),
+            Repr::Matrix(items) => items.address(),
+            Repr::Function(items) => items.address(),
+            Repr::Sorted(items) => items.address(),
+            Repr::Bits(_) | Repr::Symbolic(_) => return value.clone(),
+        };
+        self.0.entry(address).or_insert_with(|| [set.clone(), copy(set)])[1].clone().into()
+    }
+}
+
+#[cold]
+fn copy(set: &Set) -> Set {
+    fn items<T: Clone, H: Clone>(slice: &Slice<T, H>) -> Slice<T, H> {
+        if slice.len() > MAX_ITEMS { slice.clone() } else { Slice::new(slice.header().clone(), slice.iter().cloned()) }
+    }
+    Set(match &set.0 {
+        Repr::Runs(slice) => Repr::Runs(items(slice)),
+        Repr::Matrix(slice) => Repr::Matrix(items(slice)),
+        Repr::Function(slice) => Repr::Function(items(slice)),
+        Repr::Sorted(slice) => Repr::Sorted(items(slice)),
+        other => other.clone(),
+    })
+}
