@@ -7,6 +7,7 @@ mod generate;
 mod limits;
 mod search;
 mod state_space;
+mod threads;
 
 use std::collections::HashMap;
 

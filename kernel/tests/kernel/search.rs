@@ -1,4 +1,4 @@
-//! Limits, interruptions and threads.
+//! Limits, interruptions and orders.
 
 use std::time::Duration;
 
@@ -12,12 +12,21 @@ const GRID: &str = "MACHINE Main DEFINITIONS HEURISTIC_FUNCTION == -card(s /\\ 1
     OPERATIONS add(x) = PRE x : 1..12 THEN s := s \\/ {x} END END";
 
 #[test]
-fn threads_change_neither_counts_nor_traces() {
-    let model = model(GRID);
-    for all in [false, true] {
-        let [one, three] = [1, 3].map(|threads| explore(&model, Checks { threads, all, ..Checks::of(&model) }));
-        assert_eq!((one.progress, &one.findings[0].trace), (three.progress, &three.findings[0].trace));
-        assert_eq!((one.findings[0].trace.len(), one.is_exhausted()), (7, all));
+fn a_stated_range_is_broken_by_the_first_value_outside_it() {
+    for (range, step, steps) in [
+        ("x >= 0 & x <= 5", 1, 6),
+        ("0 <= x & 5 > x", 1, 5),
+        ("x > -3 & x < 8", 1, 8),
+        ("x > -3 & x < 8", -1, 3),
+        ("x : -9..9 & -4 < x", -1, 4),
+        ("x : {0, 1, 2, 4}", 1, 3),
+        ("x : NATURAL & x <= 7", 1, 8),
+        ("x >= 1 & x <= 0", 1, 0),
+    ] {
+        let model = model(&format!(
+            "MACHINE Main VARIABLES x INVARIANT {range} INITIALISATION x := 0 OPERATIONS go = x := x + {step} END"
+        ));
+        assert_eq!(explore(&model, Checks::of(&model)).findings[0].trace.len(), 1 + steps, "{range}");
     }
 }
 
