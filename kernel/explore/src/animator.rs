@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashSet;
 use skep_eval::{
     Action, Answer, Blocker, Condition, Expression, Flow, Frame, Layout, Model, Routine, Signature, Truth,
 };
@@ -21,6 +20,8 @@ pub struct Animator {
     open: Layout,
     /// For the constants used last.
     code: Mutex<Arc<Code>>,
+    /// The state that was asked about last, and the copy of its variables that a frame ran on.
+    spare: Mutex<Option<(State, Vec<Value>)>>,
 }
 
 /// The model, compiled for one choice of constants.
@@ -95,6 +96,7 @@ impl Animator {
             model: model.clone(),
             open: Layout::open(model),
             code: Mutex::new(Arc::new(Code::new(model, &State::default()))),
+            spare: Mutex::default(),
         }
     }
 
@@ -108,6 +110,17 @@ impl Animator {
             *code = Arc::new(Code::new(&self.model, state));
         }
         code.clone()
+    }
+
+    /// For work that leaves the variables as they were. The operations of one state then share one copy of them.
+    fn with_frame<T>(&self, state: &State, work: impl FnOnce(&mut Frame) -> T) -> T {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = spare().take().filter(|(last, _)| std::ptr::eq(last.variables(), state.variables()));
+        let mut frame = kept.map_or_else(|| frame_of(state), |(_, slots)| Frame::new(slots));
+        let result = work(&mut frame);
+        frame.slots.truncate(state.variables().len());
+        *spare() = Some((state.clone(), std::mem::take(&mut frame.slots)));
+        result
     }
 
     pub fn root(&self) -> State {
@@ -175,24 +188,29 @@ impl Animator {
         mut visit: impl FnMut(Step) -> Flow,
     ) -> Vec<Fault> {
         let count = self.model.machine().variables.len();
-        let gaps = routine.run(&mut frame_of(state), |frame| {
-            Ok(visit(Step::read(&self.model, action, routine, frame, state, &frame.slots[..count])))
-        });
+        let step =
+            |frame: &Frame| Ok(visit(Step::read(&self.model, action, routine, frame, state, &frame.slots[..count])));
+        let gaps = self.with_frame(state, |frame| routine.run(frame, step));
         gaps.map_or_else(|interruption| vec![interruption], |gaps| gaps.0)
     }
 
     fn collect(&self, routine: &Routine, state: &State, action: Action, limit: usize) -> Steps {
-        let mut steps = IndexSet::<_, FxBuildHasher>::default();
+        let (mut steps, mut seen) = (Vec::new(), FxHashSet::default());
         let faults = self.run(routine, state, action, |step| {
-            steps.insert(step);
+            // Hashing a step reads its whole state.
+            if !routine.may_repeat || seen.insert(step.clone()) {
+                steps.push(step);
+            }
             if steps.len() > limit { Flow::Stop } else { Flow::Continue }
         });
-        Steps { more: steps.len() > limit, steps: steps.into_iter().take(limit).collect(), faults }
+        let more = steps.len() > limit;
+        steps.truncate(limit);
+        Steps { steps, more, faults }
     }
 
     /// The conjunct of its guard that disables an action, if one can be named quickly.
     pub fn blocker(&self, state: &State, action: Action) -> Option<Blocker> {
-        with_deep_stack(|| skep_eval::blocker(&self.code(state).layout, &mut frame_of(state), action))
+        with_deep_stack(|| self.with_frame(state, |frame| skep_eval::blocker(&self.code(state).layout, frame, action)))
     }
 
     /// One truth for each conjunct, or none before the initialisation.
