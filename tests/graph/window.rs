@@ -89,3 +89,19 @@ fn tables_sort_lead_to_states_and_flag_the_source() {
     window.click_all(&["Values", "List the values of n", "Row 2"]);
     assert_eq!(window.cursor(), "Step 4: up");
 }
+
+#[test]
+fn a_projection_that_takes_for_ever_can_be_stopped_and_started_again() {
+    let mut window = graph(COUNTER, "Projection");
+    window.click("Projection");
+    window
+        .harness
+        .event(Event::Text("card({a, b | a : 1..99999 & b : 1..99999 & (a * b) mod 9973 = n + 9973})".into()));
+    window.harness.key_press(Key::Enter);
+    for _ in 0..2 {
+        window.draw_until(|window| window.mentions("Working for"));
+        window.click("Stop");
+        assert!(window.mentions("Stopped before it had an answer"));
+        window.node("Try again").click();
+    }
+}

@@ -27,11 +27,14 @@ use crate::window::{Launch, StageView};
 use limit::Limited;
 use output::{Conclusion, error};
 
+const EXIT_STATUSES: &str = "A command exits with 0 if all holds, 1 if it found something, 2 on bad input or usage,
+and 3 if a limit or a cut left something unexplored.";
 const COMMON: &str = "Options of every command";
 
 /// An animator and model checker for the B method. With no subcommand, it opens the window.
 #[derive(Parser)]
 #[command(name = "skep", version, override_usage = "skep [OPTIONS] [MODEL]\n       skep COMMAND [OPTIONS] ARGUMENTS")]
+#[command(after_help = EXIT_STATUSES)]
 struct Arguments {
     /// The machine or the project to open
     model: Option<PathBuf>,

@@ -10,7 +10,7 @@ use super::system::System;
 use crate::Tri;
 use crate::automaton::{Tableau, Term};
 use crate::graph::Components;
-use crate::property::{Atom, AtomId, Node, Property};
+use crate::property::{Atom, AtomId, Property};
 
 /// The truths of the first so many atoms: a node in a trie, so that it is found without hashing.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -62,8 +62,7 @@ impl Reactions {
             atom if atom.is_about_step() => Group::Step,
             _ => Group::Expanded,
         };
-        let parts = property.within(property.assumptions_and_claim().1).into_iter();
-        let atoms = parts.filter_map(|part| if let Node::Atom(atom) = property.node(part) { Some(atom) } else { None });
+        let atoms = property.atoms_within(property.assumptions_and_claim().1);
         let atoms = Vec::from_iter(atoms.unique().sorted_by_key(group));
         let end = |last| atoms.partition_point(|atom| group(atom) <= last);
         Self {

@@ -60,12 +60,11 @@ pub(super) fn check(property: &Property, system: &mut System) -> Result<Answer> 
         }
         size = size.saturating_mul(if was_found { 2 } else { GROWTH });
     }
-    let Product { ref doubts, has_gaps, .. } = *search.product;
-    Ok(if doubts.is_empty() && !has_gaps {
-        Answer::Holds(None)
-    } else {
-        Answer::Cut(system.cuts(doubts.iter().copied(), has_gaps))
-    })
+    // A cycle was taken for unfair wherever an atom of the assumptions had no value.
+    let assumed = property.assumptions_and_claim().0.into_iter().flat_map(|part| property.atoms_within(part));
+    let (mut doubts, has_gaps) = (search.product.doubts.clone(), search.product.has_gaps);
+    doubts.extend(assumed.filter(|&atom| system.has_failed(atom)));
+    Ok(if doubts.is_empty() && !has_gaps { Answer::Holds(None) } else { Answer::Cut(system.cuts(doubts, has_gaps)) })
 }
 
 impl Search<'_, '_> {

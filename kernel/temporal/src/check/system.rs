@@ -171,6 +171,11 @@ impl<'a> System<'a> {
         }
     }
 
+    /// Whether the atom has had no value somewhere.
+    pub fn has_failed(&self, atom: AtomId) -> bool {
+        self.faults[atom.0].is_some()
+    }
+
     /// Why a verdict that hung on these atoms, or else on missing edges, is incomplete.
     pub fn cuts(&self, atoms: impl IntoIterator<Item = AtomId>, has_gaps: bool) -> Vec<Fault> {
         let in_model = |span: &Span| self.space.model().sources().get(span.file).is_some();

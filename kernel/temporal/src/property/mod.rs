@@ -215,6 +215,12 @@ impl Property {
         found
     }
 
+    pub(crate) fn atoms_within(&self, part: PartId) -> impl Iterator<Item = AtomId> {
+        self.within(part)
+            .into_iter()
+            .filter_map(|it| if let Node::Atom(atom) = self.node(it) { Some(atom) } else { None })
+    }
+
     /// The same formula, with a constant in place of one part.
     pub(crate) fn replacing(&self, part: PartId, truth: bool) -> Property {
         let mut parts = Parts::clone(&self.0);

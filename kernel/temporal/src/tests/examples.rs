@@ -149,5 +149,14 @@ fn the_automaton_follows_a_run() {
 #[test]
 fn a_range_may_depend_on_a_name_that_has_no_values() {
     let judgement = judge(&load("MACHINE M END"), Logic::Ltl, "!x.({x : 1..0} => !y.({y : 1..x} => {y = 0}))");
-    assert_eq!(judgement.verdict, Verdict::Holds);
+    assert_eq!(judgement.verdict, Holds);
+}
+
+#[test]
+fn an_assumption_that_is_undefined_proves_nothing() {
+    let cases = [
+        ("WF(go(1)) & WF(go(1 / n)) => F {n = 5}", Incomplete),
+        ("SF(go(1)) & SF(go(1 / n)) => F {n = 5}", Incomplete),
+    ];
+    assert_verdicts(&counter("go(x) = PRE x = 1 THEN skip END"), Logic::Ltl, &cases);
 }
