@@ -6,6 +6,7 @@ mod driver;
 mod files;
 mod importing;
 mod logic;
+mod saving;
 mod techniques;
 mod window;
 

@@ -173,3 +173,19 @@ fn whatever_is_on_screen_is_kept_in_one_step() {
     let tasks = Project::load(&window.path("M.skep")).unwrap().0.validation.tasks;
     assert!(tasks[1].technique.detail().contains("nodes = {0,1,2,3}") && tasks[11].start.len() == 2, "{tasks:?}");
 }
+
+#[test]
+fn a_kept_branch_expects_a_step_that_no_longer_fits_to_stay_impossible() {
+    let mut window = counter();
+    window.click_all(&["up", "up"]);
+    window.change("M.mch", "n < 3", "n < 1");
+    window.draw_until(|window| window.mentions("1 step no longer fits"));
+    window.press(Modifiers::COMMAND, Key::K);
+    window.answer("keep branch as task");
+    assert_eq!(window.standing("Task TR1"), "passed");
+
+    window.change("M.mch", "n < 1", "n < 3");
+    window.draw_until(|window| window.standing("Task TR1") == "stale");
+    window.click("Validate all requirements");
+    assert_eq!(window.standing("Task TR1"), "failed");
+}

@@ -132,9 +132,19 @@ fn recent_files_and_notation_survive_a_restart() {
     assert!(window.mentions("x ∈ "));
     window.click_all(&["View", "ASCII notation"]);
     window.harness.state_mut().save(&mut memory);
-    let mut restarted = Window::build(Window::builder(), Some(&memory));
+    let mut restarted = window.beside();
     restarted.click("M.mch");
     assert!(restarted.has("x : NAT"));
+}
+
+#[test]
+fn the_settings_of_the_first_release_are_taken_over() {
+    let (first, mut memory) = (Window::new(), Memory::default());
+    let settings = format!("(recent:[{:?}],ascii:true,glue:{{}},simulations:{{}})", first.write("M.mch", COUNTER));
+    memory.0.insert(eframe::APP_KEY.into(), settings);
+    let mut window = Window::build(Window::builder(), Some(&memory));
+    window.click("M.mch");
+    assert!(window.has("x : NAT"));
 }
 
 #[test]

@@ -20,6 +20,7 @@ use super::question::Question;
 use super::saved::Saved;
 use super::screen_reader::ScreenReader;
 use super::session::{Notice, Session};
+use super::settings_file::SettingsFile;
 use super::simulation::Simulator;
 use super::task::{GRACE, Task, Workers};
 use super::type_ahead::TypeAhead;
@@ -29,6 +30,7 @@ use super::{APP_ID, Launch, NAME, chrome, look, panes};
 
 pub struct App {
     pub(super) saved: Saved,
+    pub(super) settings_file: SettingsFile,
     pub(super) settings: Settings,
     pub(super) data: PathBuf,
     pub(super) workers: Workers,
@@ -95,8 +97,10 @@ impl App {
         look::install(ctx);
         ctx.add_plugin(ScreenReader);
         let data = launch.data.or_else(|| eframe::storage_dir(APP_ID)).unwrap_or_else(|| format!(".{APP_ID}").into());
+        let (settings_file, saved) = SettingsFile::open(&data, ctx, storage);
         let mut app = Self {
-            saved: storage.and_then(|storage| eframe::get_value(storage, eframe::APP_KEY)).unwrap_or_default(),
+            saved,
+            settings_file,
             settings: launch.settings,
             data,
             workers: Workers::new(ctx),
@@ -257,7 +261,7 @@ impl eframe::App for App {
         self.keep_now();
     }
 
-    fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, eframe::APP_KEY, &self.saved);
+    fn save(&mut self, _: &mut dyn eframe::Storage) {
+        self.keep_settings();
     }
 }

@@ -18,6 +18,7 @@ mod refinement;
 mod saved;
 mod screen_reader;
 mod session;
+mod settings_file;
 mod simulation;
 mod task;
 mod temporal;

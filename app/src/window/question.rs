@@ -12,6 +12,14 @@ pub enum Question {
     Caption(NodeId),
     Read(Input),
     Export(Output),
+    SaveElsewhere(Unsaved),
+}
+
+/// What could not be saved in its place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unsaved {
+    Source,
+    Project,
 }
 
 /// A file to read.
@@ -77,6 +85,7 @@ impl Question {
                 "A SimB file, or a folder of timed traces. Blank lets the model say.",
                 "Use",
             ),
+            Self::SaveElsewhere(_) => ("Not saved", "Try again, or give another path for a copy.", "Path", "Save"),
             Self::Export(Output::Trace) => export("Export trace", "The current branch, for ProB2-UI or Skep."),
             Self::Export(Output::TimedTrace) => {
                 export("Export timed trace", "This branch with its times, as a SimB file.")

@@ -1,4 +1,4 @@
-//! What is remembered between runs. egui keeps the theme, the zoom and the window's size itself.
+//! What is remembered between runs. eframe keeps the window's size itself.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -3,7 +3,9 @@
 use crate::window::App;
 use crate::window::message::EditorMessage;
 use crate::window::origin::Origin;
+use crate::window::question::Unsaved;
 use crate::window::session::Notice;
+use crate::window::workspace::Buffer;
 
 impl App {
     pub(super) fn edit(&mut self, message: EditorMessage) {
@@ -40,7 +42,11 @@ impl App {
         workspace.revision += 1;
         match workspace.editor.save(overwrite) {
             Ok(()) => self.reload(None),
-            Err(reason) => self.notify(Notice::warning(reason)),
+            // The source pane offers the ways out of a conflict.
+            Err(reason) if workspace.editor.shown().is_some_and(Buffer::has_conflict) => {
+                self.notify(Notice::warning(reason))
+            }
+            Err(reason) => self.report_unsaved(Unsaved::Source, &reason),
         }
     }
 

@@ -46,7 +46,9 @@ impl App {
             return self.offer_components(project, trace);
         }
         // What is opened may be what is open, and must find the latest work.
-        self.keep_now();
+        if !self.may_leave() {
+            return;
+        }
         let (source, data, settings) = (origin.clone(), self.data.clone(), self.settings.clone());
         let (replayed, notation, workers) = (trace.clone(), self.saved.notation(), self.workers.clone());
         let task = self.workers.spawn(move || {
@@ -59,8 +61,7 @@ impl App {
 
     /// Closes what is in front: the attempt to open a model, or else the model.
     pub(super) fn close(&mut self) {
-        self.keep_now();
-        if self.loading.take().is_none() && self.failure.take().is_none() {
+        if self.may_leave() && self.loading.take().is_none() && self.failure.take().is_none() {
             (self.session, self.reloading) = (None, None);
         }
     }

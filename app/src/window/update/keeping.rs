@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use crate::window::App;
+use crate::window::question::Unsaved;
 use crate::window::session::{Notice, Session};
 use crate::window::task::GRACE;
 use crate::window::workspace::{Receipt, Workspace};
@@ -24,11 +25,20 @@ impl App {
         if ctx.input(|input| input.viewport().close_requested()) && !self.may_leave() {
             ctx.send_viewport_cmd(egui::ViewportCommand::CancelClose);
         }
+        if self.settings_file.lacks_choices(&self.saved) {
+            self.keep_settings();
+        }
         self.finish_write(false);
         let Some(store) = self.workspace().map(|it| &it.store).filter(|_| !self.is_kept()) else { return };
         ctx.request_repaint_after(store.delay().max(GRACE));
         if !store.is_writing() && store.delay().is_zero() {
             self.start_write();
+        }
+    }
+
+    pub(in crate::window) fn keep_settings(&mut self) {
+        if let Err(error) = self.settings_file.write(self.workers.context(), &mut self.saved) {
+            self.notify(Notice::warning(format!("The window's settings were not saved: {error}")));
         }
     }
 
@@ -67,7 +77,7 @@ impl App {
         let Some(Receipt { project, recovery }) = workspace.store.finish(wait) else { return };
         let name = workspace.store.project_path.file_name().unwrap_or_default().display().to_string();
         match (project, recovery) {
-            (Some(Err(error)), _) => self.notify(Notice::warning(format!("{name} was not saved: {error}"))),
+            (Some(Err(error)), _) => self.report_unsaved(Unsaved::Project, &format!("{name} was not saved: {error}")),
             (Some(Ok(())), _) => self.notify(Notice::plain(format!("Saved {name}"))),
             (None, Err(error)) => {
                 self.notify(Notice::warning(format!("Unsaved work would not survive a restart: {error}")))

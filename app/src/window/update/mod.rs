@@ -8,6 +8,7 @@ mod files;
 mod keeping;
 mod prompt;
 mod reload;
+mod rescuing;
 mod session;
 
 use skep_kernel::{NodeId, Notation, Step};

@@ -57,7 +57,7 @@ impl App {
         }
     }
 
-    fn prompt_mut(&mut self) -> Option<&mut Prompt> {
+    pub(super) fn prompt_mut(&mut self) -> Option<&mut Prompt> {
         if let Some(Overlay::Prompt(prompt)) = &mut self.overlay { Some(prompt) } else { None }
     }
 
@@ -128,6 +128,7 @@ impl App {
         let path = prompt.folder.clone().unwrap_or_default().join(typed_path(text));
         match (prompt.question, &mut self.session) {
             (Question::Read(Input::Model), _) => self.open(Origin::File(path)),
+            (Question::SaveElsewhere(unsaved), _) => self.save_to(unsaved, path, &mut prompt.replaceable)?,
             (_, None) => {}
             (Question::Read(Input::Machine), _) => self.add_machine(path)?,
             (Question::Read(Input::Glue | Input::Simulation), _) if !path.exists() => {

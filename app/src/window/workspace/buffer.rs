@@ -2,10 +2,11 @@
 
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use skep_kernel::lexer::Token;
-use skep_kernel::{Dialect, Document, Draft, FileId, Fingerprint, Source, Sources, Span};
+use skep_kernel::{Dialect, Document, Draft, FileId, Fingerprint, Source, Sources, Span, write_atomically};
 
 pub struct Buffer {
     pub source: Arc<Source>,
@@ -103,6 +104,10 @@ impl Buffer {
         }
         *self = Self::unedited(Arc::new(self.document.save(&self.source.text)?));
         Ok(true)
+    }
+
+    pub fn save_copy(&self, path: &Path) -> io::Result<()> {
+        write_atomically(path, &self.document.encode(&self.source.text))
     }
 
     /// Carries places between this text and another version of its file.
