@@ -60,8 +60,7 @@ fn a_deleted_model_outlasts_a_crash_and_is_saved_back_or_gives_way() {
     window.click("up");
     let mut window = delete(window);
     window.open(&window.path("M.mch"));
-    assert!(window.mentions("Save puts M.mch back"));
-    window.press(Modifiers::COMMAND, Key::S);
+    window.click("Put M.mch back");
     assert_eq!((&*window.read("M.mch"), &*window.cursor()), (COUNTER, "Step 2: up"));
 
     let mut window = delete(window);

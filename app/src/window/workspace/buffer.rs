@@ -17,7 +17,7 @@ pub struct Buffer {
     base: Fingerprint,
     pub is_edited: bool,
     /// Whether the model needs the file and it is gone, so that this text may be the last copy.
-    pub(super) is_missing: bool,
+    pub is_missing: bool,
 }
 
 impl Buffer {

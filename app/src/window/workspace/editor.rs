@@ -77,7 +77,7 @@ impl Editor {
 
     /// A file that the model no longer reads stays open: an error may only hide it for now.
     pub(super) fn take_in(&mut self, build: &Build) {
-        let (before, mut report) = (self.shown().map(|buffer| buffer.source.clone()), build.report());
+        let (before, report) = (self.shown().map(|buffer| buffer.source.clone()), build.report());
         for (_, source) in report.sources.iter().filter(|(_, source)| source.dialect == Dialect::EventB) {
             match self.position(&source.path) {
                 Some(index) => self.buffers[index] = Buffer::generated(source),
@@ -92,9 +92,6 @@ impl Editor {
         }
         for buffer in &mut self.buffers {
             buffer.is_missing = !buffer.is_read_only() && build.lacks(&buffer.source.path);
-            if let Some(error) = report.diagnostics.iter_mut().find(|it| buffer.is_missing && it.is_error()) {
-                error.message += &format!(". Save puts {} back", buffer.source.file_name());
-            }
         }
         if before.is_some_and(|before| self.shown().is_some_and(|now| now.source.text != before.text)) {
             self.marked = None;

@@ -114,6 +114,14 @@ fn alerts(ui: &Ui, editor: &Editor, buffer: &Buffer, with_errors: bool) -> Vec<R
             .chip("Discard mine".into(), "Discard my edits".into(), EditorMessage::Revert);
         rows.push(row);
     }
+    for missing in editor.buffers.iter().filter(|buffer| buffer.is_missing) {
+        let name = missing.source.file_name();
+        let row = Row::new(Text::plain(&format!("{name} is gone from the disk"), colors.strong))
+            .icon(icons::WARNING, colors.unknown)
+            .fill(colors.tint(colors.unknown))
+            .chip("Save".into(), format!("Put {name} back"), Command::Save);
+        rows.push(row);
+    }
     let errors = report.diagnostics.iter().enumerate().filter(|(_, it)| it.is_error() && with_errors).collect_vec();
     for (position, &(index, error)) in errors.iter().enumerate().take(LISTED_ERRORS) {
         let place = error.span.and_then(|span| report.sources.locate(span)).map(|(source, at)| {
