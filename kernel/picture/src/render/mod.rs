@@ -1,6 +1,5 @@
 //! Turns a document into pixels, and finds what lies under the pointer.
 
-mod apart;
 mod fonts;
 mod hit;
 mod layers;
@@ -9,13 +8,15 @@ use std::sync::Arc;
 
 use resvg::tiny_skia::{PixmapMut, PixmapRef, Transform};
 use resvg::usvg::{ImageHrefResolver, Options, Resolvers, Tree};
+use skep_value::control::aside;
 
 use crate::svg::{Audience, Document, Images};
-use apart::apart;
 
 /// The longest side of a raster.
 pub const MAX_SIDE: u32 = 8192;
 const MAX_THREADS: usize = 4;
+/// resvg recurses into groups and references.
+const STACK: usize = 64 << 20;
 /// For the layers and tiles of one raster.
 const MAX_LAYER_PIXELS: u32 = 256 << 20;
 
@@ -31,6 +32,12 @@ pub struct Raster {
     pub pixels: Vec<u8>,
 }
 
+/// resvg cannot be interrupted, and a small drawing may keep it long.
+fn abandonable<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, String> {
+    const STEPS: usize = 1 << 20;
+    aside(STEPS, job).map_err(|fault| fault.to_string())
+}
+
 fn lay_out(svg: String) -> Result<Arc<Tree>, String> {
     let work = move || {
         let options = Options { font_family: fonts::DEFAULT_FAMILY.into(), font_size: 16.0, ..Options::default() };
@@ -38,7 +45,7 @@ fn lay_out(svg: String) -> Result<Arc<Tree>, String> {
         let image_href = ImageHrefResolver { resolve_string: Box::new(|_, _, _| None), ..ImageHrefResolver::default() };
         Tree::from_str(&svg, &options, &Resolvers { image_href, font: &*fonts::FONTS }).map_err(|it| it.to_string())
     };
-    apart([work])?.remove(0).map(Arc::new).map_err(|error| format!("the drawing cannot be laid out: {error}"))
+    abandonable(work)?.map(Arc::new).map_err(|error| format!("the drawing cannot be laid out: {error}"))
 }
 
 impl Raster {
@@ -88,17 +95,24 @@ impl Scene {
                 "at this size, the drawing's patterns and layers need more than {most} million pixels"
             ));
         }
-        let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS));
-        let rows = height.div_ceil(threads as u32);
-        let band = |top: u32| {
-            let (tree, rows) = (self.tree.clone(), rows.min(height - top));
-            move || {
-                let mut pixels = vec![u8::MAX; 4 * (width * rows) as usize];
-                let mut band = PixmapMut::from_bytes(&mut pixels, width, rows).expect("a band has whole rows");
-                resvg::render(&tree, zoom.post_translate(-corner[0], -corner[1] - top as f32), &mut band);
-                pixels
-            }
-        };
-        Ok(Raster { size, pixels: apart((0..height).step_by(rows as usize).map(band))?.concat() })
+        let (tree, transform) = (self.tree.clone(), zoom.post_translate(-corner[0], -corner[1]));
+        abandonable(move || paint(&tree, transform, size))
     }
+}
+
+/// In bands, one for each core.
+fn paint(tree: &Tree, transform: Transform, size @ [width, height]: [u32; 2]) -> Raster {
+    let row_bytes = 4 * width as usize;
+    let mut pixels = vec![u8::MAX; row_bytes * height as usize];
+    let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MAX_THREADS));
+    let rows = (height as usize).div_ceil(threads);
+    std::thread::scope(|scope| {
+        for (index, band) in pixels.chunks_mut(rows * row_bytes).enumerate() {
+            let (top, band_height) = ((index * rows) as f32, (band.len() / row_bytes) as u32);
+            let mut band = PixmapMut::from_bytes(band, width, band_height).expect("a band has whole rows");
+            let paint = move || resvg::render(tree, transform.post_translate(0.0, -top), &mut band);
+            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, paint).expect("a thread can start");
+        }
+    });
+    Raster { size, pixels }
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use skep_eval::{Action, Expression, Frame, Layout, Model};
 use skep_model::{Formula, Head, OperationId, Query, Report, Type, Variable};
-use skep_syntax::{Diagnostic, Dialect, Notation, Op, Span, grouped};
+use skep_syntax::{Diagnostic, Dialect, Notation, Op, Span};
 use skep_value::{Fault, FaultKind, Set, Value, control};
 
 use super::{Engine, Halt, fill_inputs};
@@ -163,12 +163,8 @@ impl Engine {
     /// The value as B text, for a simulation variable.
     pub(super) fn shown(&mut self, term: &Term) -> Result<String, Halt> {
         let (value, at) = self.evaluate(term, Wanted::Anything, &None)?;
-        let text = self.model.show(&value, self.terms[term.id][at].expression.ty(), Notation::Ascii, LONGEST_VALUE);
-        if text.ends_with('…') {
-            let message = format!("this value is longer than {} characters", grouped(LONGEST_VALUE));
-            return Err(Fault::cut(message).at(term.span).into());
-        }
-        Ok(text)
+        let ty = self.terms[term.id][at].expression.ty();
+        Ok(self.model.show_whole(&value, ty, Notation::Ascii, LONGEST_VALUE).map_err(|fault| fault.at(term.span))?)
     }
 
     pub(super) fn draw<'a, T>(&mut self, weighted: &'a Weighted<T>) -> Result<&'a T, Halt> {

@@ -28,7 +28,7 @@ fn a_timer_that_is_set_again_and_again_waits_only_once() {
 fn a_variable_that_keeps_growing_is_a_cut() {
     let doubling = "{id: 'x', execute: 'a', activating: 'x', updating: {word: '$word ^ $word'}}";
     let results = until_idle(&tank_with("'x'", doubling, r#"variables: {word: '"ab"'}"#));
-    assert_eq!(results.problems[0].fault.message(), "this value is longer than 100,000 characters");
+    assert_eq!(results.problems[0].fault.message(), "this value has over 100000 characters");
 }
 
 #[test]
