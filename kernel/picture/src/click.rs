@@ -76,9 +76,8 @@ impl Pointer {
 
 impl Click {
     pub(crate) fn operation_id(&self, scope: &Scope) -> Result<OperationId, String> {
-        let mut operations = scope.model().machine().operations.iter();
-        let index = operations.position(|operation| *operation.name == *self.operation.trim());
-        index.map(OperationId).ok_or_else(|| format!("the model has no operation `{}`", self.operation))
+        let id = scope.model().machine().operation(self.operation.trim());
+        id.ok_or_else(|| format!("the model has no operation `{}`", self.operation))
     }
 
     pub(crate) fn conjuncts(&self, scope: &Scope, pointer: Pointer) -> Result<(OperationId, Vec<Formula>), String> {

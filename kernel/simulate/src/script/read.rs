@@ -125,11 +125,10 @@ impl<'a> Reader<'a> {
     }
 
     fn action(&self, name: Text) -> Option<Action> {
-        let machine = self.model.machine();
         match name.text {
             SET_UP => Some(Action::SetUp),
             INITIALISE => Some(Action::Initialise),
-            name => machine.operation_ids().find(|id| *machine.operations[id.0].name == *name).map(Action::Operation),
+            name => self.model.machine().operation(name).map(Action::Operation),
         }
     }
 

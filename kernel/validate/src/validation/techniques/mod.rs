@@ -156,9 +156,7 @@ impl<'a> Job<'a> {
     }
 
     fn operation(&self, name: &str) -> Conclusion<skep_model::OperationId> {
-        let index = self.model.machine().operations.iter().position(|it| *it.name == *name.trim());
-        index
-            .map(skep_model::OperationId)
-            .ok_or_else(|| Outcome::invalid(format!("the model has no operation `{name}`")).into())
+        let unknown = || Outcome::invalid(format!("the model has no operation `{name}`")).into();
+        self.model.machine().operation(name.trim()).ok_or_else(unknown)
     }
 }
