@@ -1,5 +1,7 @@
 //! Enormous values are refused, and whatever runs long can be stopped.
 
+use std::time::Duration;
+
 use skep_eval::{Frame, Layout};
 use skep_kernel::{Animator, Control, Expression, FaultKind, Notation, Query, State, Value};
 
@@ -30,9 +32,9 @@ fn a_value_that_keeps_growing_is_cut() {
 #[test]
 fn work_on_another_thread_gives_the_same_values() {
     let model = model("MACHINE Main END");
-    assert_eq!(evaluate(&model, "SORT({y | #x.(x : 1..70000 & y = -3 * x)})(2)"), "-209997");
+    assert_eq!(evaluate(&model, "SORT({y | #x.(x : 1..270000 & y = -3 * x)})(2)"), "-809997");
     assert_eq!(evaluate(&model, "(2**1100000 + 5) mod 8"), "5");
-    assert_eq!(evaluate(&model, "STRING_LENGTH(STRING_TO_UPPER(TO_STRING(SORT(1..20000))))"), "108895");
+    assert_eq!(evaluate(&model, "STRING_LENGTH(STRING_TO_UPPER(TO_STRING(SORT(1..50000))))"), "288895");
 }
 
 #[test]
@@ -80,4 +82,19 @@ fn code_whose_compiling_was_cancelled_still_works() {
     let expression = cancelled(|| Expression::new(&Layout::new(&model, |_| Some(Value::Int(3))), &formula));
     let values = [4, 1].map(|n| expression.evaluate(&mut Frame::new(vec![Value::Int(n)])));
     assert_eq!(values, [Ok(Value::Int(14)), Ok(Value::Int(4))]);
+}
+
+#[test]
+fn a_plan_that_is_interrupted_halfway_gives_the_same_values() {
+    let model = model("MACHINE Main END");
+    let text = "{x, y | y = x * x & #(a, b).(a : 1..3 & b : {c | c : NAT & c < a} & x = 1000 * a + b) & y mod 2 = 1}";
+    let formula = model.read(text, Query::default()).unwrap().0;
+    let value = |control: Control| {
+        control.run(|| Expression::new(&Layout::open(&model), &formula)).evaluate(&mut Frame::default()).unwrap()
+    };
+    // Wherever the limit strikes, the value is the same.
+    let expected = value(Control::new());
+    for micros in (0..3000).step_by(20) {
+        assert_eq!(value(Control::new().with_time_limit(Duration::from_micros(micros))), expected);
+    }
 }

@@ -12,8 +12,8 @@ use crate::{Fault, FaultKind, Result};
 
 /// How much work passes between two looks at the clock.
 const INTERVAL: i64 = 4096;
-/// Work of this many steps ends within some milliseconds, so nothing needs to interrupt it.
-pub(crate) const BRIEF: usize = 1 << 16;
+/// Work of this many steps ends within a few hundredths of a second, so nothing needs to interrupt it.
+pub(crate) const BRIEF: usize = 1 << 18;
 const WAITING_INTERVAL: Duration = Duration::from_millis(5);
 const MEMORY_INTERVAL: Duration = Duration::from_millis(200);
 const MEMORY_RESERVE: u64 = 256 << 20;

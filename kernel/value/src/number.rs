@@ -27,7 +27,7 @@ pub trait Arithmetic: 'static {
                 let (a, b) = (a.to_big()?, b.to_big()?);
                 let size = bits(&a) + bits(&b);
                 spend(size / 64)?;
-                let result = aside(size / 16, move || Self::bigs(a, b))??;
+                let result = aside(size / 4, move || Self::bigs(a, b))??;
                 require_room(bits(&result)).map(|()| result.into())
             }
         }
@@ -97,5 +97,5 @@ fn power(base: IBig, exponent: IBig) -> Result<IBig> {
     let size = bits(&base).saturating_sub(1).saturating_mul(exponent);
     require_room(size)?;
     spend(size / 64)?;
-    aside(size / 16, move || base.pow(exponent))
+    aside(size / 4, move || base.pow(exponent))
 }

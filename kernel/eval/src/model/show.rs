@@ -86,7 +86,7 @@ impl Printer<'_> {
         if bits(big) / 4 > self.room {
             return self.write_str(&brief(big)).and(Err(std::fmt::Error));
         }
-        let (work, big) = (if self.is_interruptible { bits(big) / 4 } else { 0 }, big.clone());
+        let (work, big) = (if self.is_interruptible { bits(big) } else { 0 }, big.clone());
         let digits = self.unless_stopped(aside(work, move || big.to_string()))?;
         self.write_str(&digits)
     }

@@ -68,10 +68,10 @@ impl Compiler<'_> {
         let is_unfinished =
             self.tables > 0 && conjuncts.iter().any(|it| it.any(&mut |part| self.table_of(part).is_some()));
         let (mut planner, depth) = (Planner { can_stop: !is_unfinished, ..Planner::default() }, self.depth());
-        planner.add(variables, conjuncts.clone());
+        planner.add(variables, conjuncts);
         if planner.run(self).is_err() {
             (depth..self.depth()).for_each(|_| _ = self.close_loop());
-            return (self.postponed(variables, conjuncts), body(self));
+            return (planner.postponed(self), body(self));
         }
         if let Some(rival) = &mut planner.rival {
             rival.slots = rival.unknowns.keys().map(|&id| self.slot(id)).collect();
@@ -87,21 +87,6 @@ impl Compiler<'_> {
             }
         }
         (Solver { steps: planner.steps, may_repeat: planner.may_repeat, rival: planner.rival, residue }, body)
-    }
-
-    fn postponed(&mut self, variables: &[Variable], conjuncts: Vec<Formula>) -> Solver {
-        let given = given(conjuncts.iter(), |id| ids(variables).any(|own| own == id), self).unwrap_or_default();
-        let postponed = Postponed {
-            model: self.model.clone(),
-            unknowns: variables.to_vec(),
-            slots: ids(variables).map(|id| self.bind(id)).collect(),
-            conjuncts,
-            given,
-            recursive: self.recursive,
-            plan: Default::default(),
-        };
-        self.may_repeat = true;
-        Solver { steps: vec![Step::Postponed(Box::new(postponed))], may_repeat: true, rival: None, residue: None }
     }
 }
 
@@ -124,8 +109,11 @@ fn given<'a>(
 impl Planner {
     fn add(&mut self, variables: &[Variable], conjuncts: Vec<Formula>) {
         self.unknowns.extend(variables.iter().map(|variable| (variable.id, variable.clone())));
-        let mut parts = Vec::new();
+        let mut parts = Vec::with_capacity(conjuncts.len());
         conjuncts.into_iter().for_each(|conjunct| split(conjunct, &|id| self.unknowns.contains_key(&id), &mut parts));
+        self.conjuncts.reserve(parts.len());
+        self.planned.reserve(parts.len());
+        self.steps.reserve(parts.len());
         for formula in parts {
             let mut missing = formula.free_variables();
             missing.retain(|id| self.unknowns.contains_key(id));
@@ -173,6 +161,20 @@ impl Planner {
                 self.queue(index);
             }
         }
+    }
+
+    /// Gives up the steps so far, and leaves the whole conjunction to the first run.
+    fn postponed(self, compiler: &mut Compiler) -> Solver {
+        let unknowns: Vec<_> = self.bound.into_iter().chain(self.unknowns.into_values()).collect();
+        let (planned, pending) = (self.planned.into_iter().map(|it| it.0), self.conjuncts.into_iter().flatten());
+        let conjuncts: Vec<_> = planned.chain(pending.map(|it| it.formula)).collect();
+        let own: FxHashSet<_> = ids(&unknowns).collect();
+        let given = given(conjuncts.iter(), |id| own.contains(&id), compiler).unwrap_or_default();
+        let slots = ids(&unknowns).map(|id| compiler.bind(id)).collect();
+        let (model, recursive) = (compiler.model.clone(), compiler.recursive);
+        let postponed = Postponed { model, unknowns, slots, conjuncts, given, recursive, plan: Default::default() };
+        compiler.may_repeat = true;
+        Solver { steps: vec![Step::Postponed(Box::new(postponed))], may_repeat: true, rival: None, residue: None }
     }
 
     fn checkpoint(&self) -> Result<()> {

@@ -34,7 +34,7 @@ impl Compiler<'_> {
         let site = Arc::new((model, last, regex::Patterns::default()));
         self.variadic(formula, move |arguments| {
             let (work, site) = (arguments.iter().map(weight).sum::<usize>(), site.clone());
-            spend(work / 8)?;
+            spend(work / 16)?;
             match aside(work, move || call(builtin, &arguments, &site.0, &site.1, &site.2))?? {
                 Value::Text(text) if text.len() > Value::MAX_TEXT => Err(too_long()),
                 result => Ok(result),
@@ -47,7 +47,7 @@ impl Compiler<'_> {
 fn weight(argument: &Value) -> usize {
     match argument {
         Value::Text(text) => text.len(),
-        Value::Big(big) => bits(big) / 4,
+        Value::Big(big) => bits(big),
         _ => 0,
     }
 }
