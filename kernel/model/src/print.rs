@@ -111,7 +111,11 @@ impl Printer<'_> {
         match (self.special)(formula) {
             Some(text) => self.text(&text),
             None if self.level(formula) >= lowest => self.formula(formula),
-            None => self.list("(", std::slice::from_ref(formula), ")"),
+            None => {
+                self.text("(");
+                self.formula(formula);
+                self.text(")");
+            }
         }
     }
 
@@ -119,7 +123,7 @@ impl Printer<'_> {
         self.text(opening);
         for (at, item) in items.iter().enumerate() {
             self.text(if at == 0 { "" } else { ", " });
-            self.above(item, if opening == "(" { 0 } else { UNBRACKETED });
+            self.above(item, UNBRACKETED);
         }
         self.text(closing);
     }

@@ -1,4 +1,0 @@
-//! Loading, where it meets unusual files and its limits.
-
-mod files;
-mod limits;
