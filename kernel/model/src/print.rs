@@ -8,16 +8,22 @@ use crate::{Builtin, Formula, Head, Machine, Type, Variable};
 
 /// A string literal.
 pub fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for (c, next) in text.chars().zip(text.chars().skip(1).chain(['"'])) {
+    enclose(text, '"')
+}
+
+fn enclose(text: &str, mark: char) -> String {
+    let mut quoted = String::from(mark);
+    for (c, next) in text.chars().zip(text.chars().skip(1).chain([mark])) {
         match c {
             // Before any other character a backslash stands for itself.
             '\\' if "nrt\"'`\\\n\r\t".contains(next) => quoted += "\\\\",
-            '"' | '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
+            '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
+            _ if c == mark => quoted.extend(['\\', c]),
             _ => quoted.push(c),
         }
     }
-    quoted + "\""
+    quoted.push(mark);
+    quoted
 }
 
 impl Machine {
@@ -103,7 +109,7 @@ impl Printer<'_> {
     }
 
     fn name(&mut self, name: &str) {
-        if self.is_event_b() || is_plain_name(name) { self.text(name) } else { self.text(&format!("`{name}`")) }
+        if self.is_event_b() || is_plain_name(name) { self.text(name) } else { self.text(&enclose(name, '`')) }
     }
 
     /// In brackets unless its operator has at least this level.
