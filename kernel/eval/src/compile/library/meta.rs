@@ -27,7 +27,7 @@ impl StepCounter {
         let (model, label) = (self.layout.model(), label.replace(' ', ""));
         let (name, wanted) =
             label.split_once('(').map_or((&*label, None), |(name, rest)| (name, rest.strip_suffix(')')));
-        let id = model.machine().operation_ids().find(|id| *model.machine().operations[id.0].name == *name);
+        let id = model.machine().operation(name);
         let id = id.ok_or_else(|| Fault::undefined(format!("there is no operation `{name}`")))?;
         let routine = self.routines[id.0].get_or_init(|| self.layout.routine(Action::Operation(id), &[]));
         let (parameters, mut steps) = (&model.machine().operations[id.0].parameters, IndexSet::new());
