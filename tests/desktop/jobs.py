@@ -41,7 +41,7 @@ def save_project_until(desktop: Desktop, folder: Path, text: str) -> None:
 
 
 def mend_the_typo(desktop: Desktop, folder: Path) -> None:
-    desktop.wait("the error is marked", lambda: desktop.find(dark_theme("violated")))
+    desktop.wait("it offers to try again", lambda: desktop.find(dark_theme("accent")))
     desktop.press("Right", "Right", "Right", "e")
     desktop.wait("the title shows the edit", lambda: desktop.title().startswith("•"))
     desktop.press("ctrl+s")

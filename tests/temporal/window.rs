@@ -34,6 +34,7 @@ fn typing_shows_errors_words_and_an_automaton_that_follows_the_animation() {
     window.click_all(&["swing", "serve"]);
     assert!(says(&window, "now in q0"));
     assert!(window.has("Row of F [serve]"));
+    window.click("Enlarge Trace");
     assert!(window.row("Column 1").starts_with("?|true|true|true|false|"), "{}", window.row("Column 1"));
 }
 

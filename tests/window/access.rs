@@ -121,6 +121,7 @@ fn tab_goes_through_every_pane_and_its_controls_have_names() {
         let id = |node: Node| node.accesskit_node().id();
         let offered = controls(&window).filter(|node| supports(node, Action::Focus)).map(id).collect_vec();
         let mut seen = HashSet::new();
+        window.command(&pane);
         // Backwards, because the editor keeps Tab for itself.
         while let Some(focused) = window.focused().filter(|&it| seen.insert(id(it))) {
             match focused.accesskit_node().role() {

@@ -10,29 +10,32 @@ const SETTLING_FRAMES: u8 = 3;
 #[derive(Default)]
 pub struct TypeAhead {
     waiting: Vec<Event>,
-    /// The last event that may have moved the focus, and for how many more frames that can take effect.
-    settling: Option<(Event, u8)>,
+    /// For how many more frames the last event can move the focus.
+    settling: Option<u8>,
+    /// That event, while its key is down. Its repeats do not wait, or they would go on after the release.
+    held: Option<Event>,
 }
 
 impl TypeAhead {
     /// Leaves in `events` those that this frame is ready for.
     pub fn hold_back(&mut self, events: &mut Vec<Event>, is_typing: bool) {
         self.waiting.append(events);
-        self.settling = self.settling.take().and_then(|(event, frames)| Some((event, frames.checked_sub(1)?)));
+        self.settling = self.settling.and_then(|frames| frames.checked_sub(1));
         let (mut has_typed, mut follows_key) = (false, false);
         let is_early = |event: &Event| {
             let is_key = matches!(event, Event::Key { pressed: true, .. });
             // The text of a key goes with it.
             let is_text = matches!(event, Event::Text(_) | Event::Paste(_)) && !follows_key;
             follows_key = is_key;
-            let is_repeat = self.settling.as_ref().is_some_and(|(last, _)| last == event);
-            let moves = may_move_focus(event, is_typing);
+            let (moves, is_repeat) = (may_move_focus(event, is_typing), self.held.as_ref() == Some(event));
             if (is_key || is_text) && !is_repeat && (self.settling.is_some() || (moves && has_typed)) {
                 return true;
             }
             has_typed |= is_key || is_text;
             if moves {
-                self.settling = Some((event.clone(), SETTLING_FRAMES));
+                (self.settling, self.held) = (Some(SETTLING_FRAMES), Some(event.clone()));
+            } else if matches!(event, Event::Key { pressed: false, .. }) {
+                self.held = None;
             }
             false
         };
