@@ -43,7 +43,7 @@ const FEATURES: [Feature; 12] = [
     ("analyse", "operations", 20, analysing),
     ("temporal", "states", 200_000, judging),
     ("refinement", "states", 50_000, comparing),
-    ("simulate", "runs", 5000, simulating),
+    ("simulate", "runs", 1000, simulating),
     ("validate", "obligations", 20, validating),
 ];
 
@@ -155,7 +155,7 @@ fn stepping(steps: usize) -> Job {
         library: Box::new(move |model, _| walk(&Animator::new(model)).take(steps).count() == steps),
         command: format!("simulate M.mch --runs 1 --invariant --steps {steps}"),
         window: asking("M.mch", "Random steps", Some(steps.to_string())),
-        shown: format!("Step {}:", steps + 1),
+        shown: format!("Step {0} of {0}", skep_kernel::grouped(steps + 1)),
     }
 }
 
@@ -200,7 +200,7 @@ fn replaying(steps: usize) -> Job {
             window.open(&window.path("M.mch"));
             window.drop_file(&window.path("T.prob2trace"));
         }),
-        shown: format!("Step {}:", steps + 1),
+        shown: format!("Step {0} of {0}", skep_kernel::grouped(steps + 1)),
     }
 }
 
@@ -290,7 +290,7 @@ fn simulating(runs: usize) -> Job {
         command: format!("simulate M.mch --runs {runs}"),
         window: Box::new(move |window| {
             window.open(&window.path("M.mch"));
-            window.click_all(&["Monte Carlo", "Runs"]);
+            window.click_all(&["Monte Carlo", "Number of runs"]);
             window.press(Modifiers::COMMAND, Key::A);
             window.type_text(&runs.to_string());
             window.harness.key_press(Key::Enter);
