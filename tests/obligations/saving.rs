@@ -97,3 +97,17 @@ fn two_windows_keep_what_each_has_opened_and_chosen() {
     third.click_all(&["A.mch", "Simulation"]);
     assert!(third.has("A.json"));
 }
+
+#[test]
+fn edits_that_another_window_took_over_and_dropped_are_kept_on_closing() {
+    let mut first = Window::machine(COUNTER);
+    first.insert_before("MACHINE", "/* mine */");
+    first.draw_until(|window| window.harness.state().is_kept());
+    let mut second = first.beside();
+    second.open(&first.path("M.mch"));
+    second.click_all(&["Files", "Discard this file's edits"]);
+    second.draw_until(|window| window.harness.state().is_kept());
+    let mut third = first.closed_and_restarted();
+    third.open(&third.path("M.mch"));
+    assert!(third.source().starts_with("/* mine */"));
+}

@@ -45,6 +45,8 @@ fn references_that_multiply_are_refused() {
     }
     let chain: String = (0..999).map(|n| format!(r##"<use id="u{n}" href="#u{}"/>"##, n + 1)).collect();
     assert!(refusal(&format!("<svg>{chain}</svg>")).contains("nested more than 400 deep"));
+    let styled = format!("<svg><style>{}</style>{}</svg>", "g { fill: red }".repeat(10_001), "<g/>".repeat(10_000));
+    assert!(refusal(&styled).contains("CSS rules times its elements"));
 }
 
 #[test]

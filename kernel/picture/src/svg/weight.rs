@@ -8,6 +8,8 @@ use super::{Child, Document, Element, ElementId, Images, MAX_DEPTH};
 
 /// In elements. Text, long attributes and images count for more.
 const MAX_WEIGHT: usize = 500_000;
+/// Every CSS rule is tried on every element.
+const MAX_MATCHES: usize = 100_000_000;
 const MAX_REFERENCE_DEPTH: usize = 2 * MAX_DEPTH;
 pub(super) const BYTES_PER_ELEMENT: usize = 512;
 const LETTERS_PER_ELEMENT: usize = 8;
@@ -33,16 +35,21 @@ impl Document {
     /// Fails as soon as it is too heavy. Without `images`, those weigh nothing.
     pub(crate) fn weigh(&self, images: Option<&Images>) -> Result<usize, String> {
         let css = self.named("style").map(Element::text).join("\n");
-        let mut sheet = StyleSheet::parse(if css.contains("url(") { &css } else { "" });
+        let mut sheet = StyleSheet::parse(&css);
+        if sheet.rules.len().saturating_mul(self.elements.len()) > MAX_MATCHES {
+            return Err(format!("its CSS rules times its elements exceed {}", grouped(MAX_MATCHES)));
+        }
         sheet.rules.retain(|rule| rule.declarations.iter().any(|it| it.value.contains("url(")));
-        let describe = |id: ElementId| {
+        let (mut elements, mut total) = (Vec::new(), 0);
+        for id in (0..self.elements.len()).map(ElementId) {
             let rules = sheet.rules.iter().filter(|rule| rule.selector.matches(&Styled(self, id)));
             let styled = rules.flat_map(|rule| &rule.declarations).map(|it| (it.name, it.value));
             let own = self[id].attributes.iter().map(|(name, value)| (&**name, &**value));
             let references = own.chain(styled).flat_map(|(name, value)| self.references(name, value)).collect_vec();
-            (self[id].weight(images) + references.len(), references)
-        };
-        let elements = (0..self.elements.len()).map(ElementId).map(describe).collect_vec();
+            let weight = self[id].weight(images) + references.len();
+            total = within_limit(total + weight)?;
+            elements.push((weight, references));
+        }
         let mut scales = Scales { document: self, elements: &elements, open: Vec::new(), total: 0 };
         scales.add(Self::ROOT, 1, &[]).map(|()| scales.total)
     }
@@ -61,6 +68,11 @@ impl Document {
             }
         }
     }
+}
+
+fn within_limit(weight: usize) -> Result<usize, String> {
+    let refusal = || format!("with its copies, text and images, it exceeds {} elements", grouped(MAX_WEIGHT));
+    (weight <= MAX_WEIGHT).then_some(weight).ok_or_else(refusal)
 }
 
 impl Element {
@@ -84,10 +96,8 @@ impl Scales<'_> {
     /// Markers and patterns are handed down in `inherited`, and drawn for each shape.
     fn add(&mut self, id: ElementId, copies: usize, inherited: &[Reference]) -> Result<(), String> {
         let (document, (weight, references)) = (self.document, &self.elements[id.0]);
-        self.total = self.total.saturating_add(copies.saturating_mul(*weight));
-        if self.total > MAX_WEIGHT {
-            return Err(format!("with its copies, text and images, it exceeds {} elements", grouped(MAX_WEIGHT)));
-        } else if self.open.len() > MAX_REFERENCE_DEPTH {
+        self.total = within_limit(copies.saturating_mul(weight + inherited.len()).saturating_add(self.total))?;
+        if self.open.len() > MAX_REFERENCE_DEPTH {
             return Err(format!("its groups and references are nested more than {MAX_REFERENCE_DEPTH} deep"));
         }
         self.open.push(id);
