@@ -13,9 +13,29 @@ use super::signature::{Signature, of_operator};
 use crate::library::outside_function;
 use crate::{Builtin, Formula, Head, Type, Variable};
 
-/// A library function's body may repeat an argument. One with more terms than this is named by a `LET`, so that
-/// nested calls do not multiply.
+/// Where a library function repeats an argument with more terms than this, a `LET` names it, so that nested calls do
+/// not multiply.
 const LARGEST_REPEATED: usize = 200;
+
+/// Puts the values in place of the names that `body` uses at most once, and binds the others.
+fn share(mut named: Vec<(Variable, Formula)>, mut body: Formula, span: Span) -> Formula {
+    let is_repeated = |body: &Formula, name: &Variable| {
+        let mut uses = 0;
+        body.any(&mut |part| {
+            uses += usize::from(part.variable() == Some(name.id));
+            uses > 1
+        })
+    };
+    for (name, value) in named.extract_if(.., |(name, _)| !is_repeated(&body, name)).collect_vec() {
+        body = body.replaced(&mut |part| (part.variable() == Some(name.id)).then(|| value.clone()));
+    }
+    if named.is_empty() {
+        return body;
+    }
+    let equated = |(name, value): (Variable, _)| (Formula::predicate(Op::Equal, [name.formula(), value]), name);
+    let ((equations, names), ty) = (named.into_iter().map(equated).unzip(), body.ty.clone());
+    Formula::new(Head::Bind(Binder::Let, names), vec![Formula::conjunction(equations), body], ty, span)
+}
 
 fn prelude_definition(name: &str, arity: usize) -> Option<&'static Definition> {
     PRELUDE.iter().find(|definition| &*definition.name.text == name && definition.parameters.len() == arity)
@@ -205,12 +225,13 @@ impl Checker<'_> {
             return Some(self.unavailable(name, is_predicate, arguments, span, env));
         }
         let definition = prelude_definition(name, arguments.len())?;
-        let (mut locals, mut named, mut equations) = (Locals::default(), Vec::new(), Vec::new());
+        let (mut locals, mut named) = (Locals::default(), Vec::new());
         for (parameter, argument) in definition.parameters.iter().zip(arguments) {
             let mut term = self.expression(argument, env);
             if measure(&term).0 > LARGEST_REPEATED {
-                let name = named.push_mut(Variable::new(parameter.text.clone(), term.ty.clone(), term.span)).formula();
-                equations.push(Formula::predicate(Op::Equal, [name.clone(), std::mem::replace(&mut term, name)]));
+                let name = Variable::new(parameter.text.clone(), term.ty.clone(), term.span);
+                let value = std::mem::replace(&mut term, name.formula());
+                named.push((name, value));
             }
             locals.enter([(parameter.text.clone(), Entity::Term(term))]);
         }
@@ -218,11 +239,7 @@ impl Checker<'_> {
         let outer = (std::mem::replace(&mut self.locals, locals), self.prelude_call.replace(span));
         let body = self.formula(body, None);
         (self.locals, self.prelude_call) = outer;
-        if !named.iter().any(|name| body.mentions(name.id)) {
-            return Some(body);
-        }
-        let ty = body.ty.clone();
-        Some(Formula::new(Head::Bind(Binder::Let, named), vec![Formula::conjunction(equations), body], ty, span))
+        Some(share(named, body, span))
     }
 
     fn call(&mut self, callee: &Expr, arguments: &[Expr], span: Span, env: Env) -> Formula {

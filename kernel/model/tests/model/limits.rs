@@ -91,6 +91,8 @@ fn nested_library_functions_do_not_multiply() {
         false
     });
     assert!(terms < 5000, "{terms}");
+    let (machine, _) = load(&format!("PROPERTIES {} = 1", nest("succ(", "1", ")", 300))).unwrap();
+    assert_eq!(machine.print(&machine.properties[0], Default::default()), format!("1{} = 1", " + 1".repeat(300)));
 }
 
 #[test]
