@@ -81,9 +81,12 @@ impl Crew {
         let expand = |worker: &mut Option<Box<Worker>>, (number, run): (usize, Run)| {
             let mut harvest: Box<Harvest> = spares.try_recv().unwrap_or_default();
             alarm.run(|| worker.get_or_insert_with(|| Worker::new(&system)).run::<E>(&system, &run, &mut harvest));
-            if harvest.has_ended_early {
+            if alarm.is_cancelled() {
+                // If this run is needed after all, it is done again.
+                harvest.restart(run.first);
+                harvest.has_ended_early = true;
+            } else if harvest.has_ended_early {
                 // The runs after this one are not needed, and one of them may never end.
-                harvest.interruption.take_if(|_| alarm.is_cancelled());
                 alarm.cancel();
             }
             (number, harvest)
