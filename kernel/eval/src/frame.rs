@@ -74,9 +74,12 @@ impl Frame {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn constant(&mut self, value: &Value) -> Value {
-        self.copies.as_mut().map_or_else(|| value.clone(), |copies| copies.of(value))
+        match (value, &mut self.copies) {
+            (Value::Set(set), Some(copies)) => copies.of(set).into(),
+            _ => value.clone(),
+        }
     }
 
     /// Stores without a trail entry. Overwriting a word needs no drop, which is the common case.

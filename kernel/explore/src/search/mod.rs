@@ -6,6 +6,7 @@ mod effects;
 mod finding;
 mod frontier;
 mod harvest;
+mod interned;
 mod memo;
 mod pace;
 mod packing;

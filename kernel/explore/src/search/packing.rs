@@ -1,12 +1,9 @@
 //! Packs a state vector into a few words.
 
-use std::hash::BuildHasher;
-use std::sync::{Mutex, PoisonError};
-
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
 use skep_eval::{Frame, Layout, StatedRange};
 use skep_value::{Fault, FaultKind, Result, Set, Value};
+
+use super::interned::Interned;
 
 /// The bit of the first word that is set once the variables have values.
 pub(super) const INITIALISED: u64 = 1;
@@ -52,9 +49,7 @@ pub(super) struct Packing {
     fields: Vec<Field>,
     /// For each word, the slot that each bit belongs to.
     owners: Vec<[u32; 64]>,
-    values: boxcar::Vec<Value>,
-    /// Hashes and numbers of the interned values, split up so that threads rarely wait.
-    index: [Mutex<HashTable<(u64, u32)>>; 64],
+    interned: Interned,
 }
 
 impl Packing {
@@ -86,7 +81,7 @@ impl Packing {
             fields.push(Field { word, shift: used[word], mask: u64::MAX >> (64 - width) << used[word], coding });
             used[word] += width;
         }
-        Self { fields, owners, values: boxcar::Vec::new(), index: std::array::from_fn(|_| Mutex::default()) }
+        Self { fields, owners, interned: Interned::new() }
     }
 
     pub fn width(&self) -> usize {
@@ -120,23 +115,10 @@ impl Packing {
             (Coding::Offset(_), _) => return Err(overflow()),
             (Coding::Bits, Value::Set(set)) => set.expanded()?.as_bits().unwrap_or(0),
             (_, &Value::Int(word)) if (-SMALL..SMALL).contains(&word) => u64::from((word as u32) << 2 >> 1),
-            _ => u64::from(self.intern(value)?) << 1 | 1,
+            _ => u64::from(self.interned.number(value)?) << 1 | 1,
         };
         state[field.word] = state[field.word] & !field.mask | code << field.shift;
         Ok(())
-    }
-
-    fn intern(&self, value: &Value) -> Result<u32> {
-        let hash = FxBuildHasher.hash_one(value);
-        let mut shard =
-            self.index[(hash >> 40) as usize % self.index.len()].lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&(_, id)) = shard.find(hash, |&(other, id)| other == hash && self.values[id as usize] == *value) {
-            return Ok(id);
-        }
-        let id = u32::try_from(self.values.push(value.clone())).ok().filter(|&id| id < 1 << 30);
-        let id = id.ok_or_else(|| Fault::new(FaultKind::Interrupted, "the state store is full"))?;
-        shard.insert_unique(hash, (hash, id), |&(hash, _)| hash);
-        Ok(id)
     }
 
     #[inline(always)]
@@ -147,7 +129,7 @@ impl Packing {
             Coding::Offset(low) => Value::Int(low + code as i64),
             Coding::Bits => Set::from_bits(code).into(),
             Coding::General if code & 1 == 0 => Value::Int(((code << 1) as i32 >> 2).into()),
-            Coding::General => self.values[code as usize >> 1].clone(),
+            Coding::General => self.interned.get(code as usize >> 1).clone(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Repr, Set};
-use crate::{Slice, Value};
+use crate::Slice;
 
 /// A set of more items than this stays shared. Its count matters little beside the work on it.
 const MAX_ITEMS: usize = 256;
@@ -13,22 +13,25 @@ const MAX_ITEMS: usize = 256;
 pub struct Copies(FxHashMap<usize, [Set; 2]>);
 
 impl Copies {
-    /// An equal value.
+    /// An equal set.
     #[inline]
-    pub fn of(&mut self, value: &Value) -> Value {
-        let Value::Set(set) = value else { return value.clone() };
+    pub fn of(&mut self, set: &Set) -> Set {
         let address = match &set.0 {
             Repr::Runs(items) => items.address(),
             Repr::Matrix(items) => items.address(),
             Repr::Function(items) => items.address(),
             Repr::Sorted(items) => items.address(),
-            Repr::Bits(_) | Repr::Symbolic(_) => return value.clone(),
+            Repr::Bits(_) | Repr::Symbolic(_) => return set.clone(),
         };
-        self.0.entry(address).or_insert_with(|| [set.clone(), copy(set)])[1].clone().into()
+        self.0.get(&address).map(|[_, copy]| copy.clone()).unwrap_or_else(|| self.add(address, set))
+    }
+
+    #[cold]
+    fn add(&mut self, address: usize, set: &Set) -> Set {
+        self.0.entry(address).or_insert([set.clone(), copy(set)])[1].clone()
     }
 }
 
-#[cold]
 fn copy(set: &Set) -> Set {
     fn items<T: Clone, H: Clone>(slice: &Slice<T, H>) -> Slice<T, H> {
         if slice.len() > MAX_ITEMS { slice.clone() } else { Slice::new(slice.header().clone(), slice.iter().cloned()) }
