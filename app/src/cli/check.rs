@@ -127,7 +127,7 @@ pub(super) fn run(options: &Options, settings: &Settings, limit: &Limit) -> Resu
         }
         let bar = ProgressBar::new_spinner();
         let (outcome, method) = limit.run(|| match options.symbolic {
-            true => check_symbolically(&model, &mut checks, &bar),
+            true => check_symbolically(&model, &checks, &bar),
             false => search(&model, &options.plan(), &mut checks, &bar, started),
         });
         bar.finish_and_clear();
@@ -191,13 +191,9 @@ fn search(
     (outcome, method)
 }
 
-fn check_symbolically(model: &Model, checks: &mut Checks, bar: &ProgressBar) -> (Outcome, Method) {
+fn check_symbolically(model: &Model, checks: &Checks, bar: &ProgressBar) -> (Outcome, Method) {
     bar.set_message("proving by induction");
     let result = symbolic::check(model, checks, |depth| bar.set_message(format!("traces of {depth} operations")));
-    if !result.gaps.is_empty() {
-        // A shorter trace may lie in a gap, as it may beside a depth-first one.
-        checks.order = skep_kernel::Order::DepthFirst;
-    }
     let details = json!({
         "depth": result.depth,
         "induction": result.proof,

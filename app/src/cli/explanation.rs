@@ -19,7 +19,6 @@ pub(super) struct Explained {
     model: Model,
     pub finding: Finding,
     pub summary: String,
-    is_shortest: bool,
     explanation: Explanation,
     /// Whether each step can have influenced the finding.
     influence: Vec<bool>,
@@ -27,11 +26,11 @@ pub(super) struct Explained {
 
 impl Explained {
     pub fn new(animator: &Animator, finding: Finding, checks: &Checks) -> Self {
-        let (finding, is_shortest) = finding.shortened(animator.model(), checks);
+        let finding = finding.shortened(animator.model(), checks);
         let (explanation, trace) = (finding.explain(animator, Notation::Ascii), finding.trace.iter().collect_vec());
         let summary = plain(&animator.summary(trace.len(), trace.last().copied(), &explanation, Notation::Ascii));
         let influence = finding.subject().map_or(vec![true; trace.len()], |it| animator.influence(&trace, &it));
-        Self { model: animator.model().clone(), finding, summary, is_shortest, explanation, influence }
+        Self { model: animator.model().clone(), finding, summary, explanation, influence }
     }
 
     fn labels(&self) -> Vec<String> {
@@ -44,7 +43,7 @@ impl Explained {
             "message": self.finding.message,
             "summary": self.summary,
             "trace": self.labels(),
-            "shortest": self.is_shortest,
+            "shortest": self.finding.is_shortest,
             "influence": self.influence,
             "explanation": tree_json(&self.explanation, sources, 0),
         });
@@ -58,7 +57,8 @@ impl Explained {
         lines.extend(tree_lines(&self.explanation));
         if !labels.is_empty() {
             lines.push(
-                if self.is_shortest { "  by the trace" } else { "  by a trace that may not be the shortest" }.into(),
+                if self.finding.is_shortest { "  by the trace" } else { "  by a trace that may not be the shortest" }
+                    .into(),
             );
         }
         let step = |(label, &matters)| if matters { label } else { format!("{dim}{label}  (no influence){dim:#}") };

@@ -139,7 +139,7 @@ fn report(ui: &mut Ui, session: &Session, check: Option<&Check>, out: &mut Outbo
                 .icon(icons::SIGNPOST, colors.accent)
                 .label(format!("Open: {}", found.title()))
                 .detail(Text::message(&found.summary, colors.text))
-                .hint(if found.is_shortest { steps } else { format!("{steps}, may not be the fewest") })
+                .hint(if found.finding.is_shortest { steps } else { format!("{steps}, may not be the fewest") })
                 .rounded()
                 .on_click(SessionMessage::OpenFinding(found.clone()))
                 .show(ui, out);

@@ -52,7 +52,6 @@ pub struct Found {
     /// Its trace starts at the root.
     pub finding: Arc<Finding>,
     pub summary: String,
-    pub is_shortest: bool,
     /// What to explain at its end, unless that is the first broken conjunct.
     pub topic: Option<Topic>,
 }
@@ -194,7 +193,7 @@ impl Check {
 
 impl Found {
     fn new(engine: &Engine, finding: &Finding, checks: &Checks, prefix: &[Step], goal: Option<Arc<str>>) -> Self {
-        let (mut finding, is_shortest) = finding.clone().shortened(engine.model(), checks);
+        let mut finding = finding.clone().shortened(engine.model(), checks);
         finding.trace.splice(..0, prefix.iter().cloned());
         let explanation = finding.explain(engine.animator(), engine.notation);
         let summary =
@@ -204,7 +203,7 @@ impl Found {
             (FindingKind::Deadlock, _) => Some(Topic::Deadlock),
             (_, action) => action.map(Topic::Action),
         };
-        Self { finding: Arc::new(finding), summary, is_shortest, topic }
+        Self { finding: Arc::new(finding), summary, topic }
     }
 
     pub fn title(&self) -> &'static str {

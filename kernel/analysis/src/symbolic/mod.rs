@@ -44,7 +44,12 @@ impl SymbolicOutcome {
         let progress = Progress { depth: self.depth, ..Progress::default() };
         Outcome {
             progress,
-            findings: self.findings.clone(),
+            // A shorter trace may lie in a gap.
+            findings: self
+                .findings
+                .iter()
+                .map(|it| Finding { is_shortest: self.gaps.is_empty(), ..it.clone() })
+                .collect(),
             cuts: self.gaps.clone(),
             interruption: self.interruption.clone(),
         }

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use skep_model::{Effect, Formula, Statement, Variable, VariableId};
 use skep_syntax::{Notation, Span};
 use skep_value::control::tick;
+use skep_value::number::brief;
 use skep_value::{Fault, FaultKind, Result, Value};
 
 use super::word::{SPILLED, unspill};
@@ -94,10 +95,10 @@ impl Loop {
         }
         let previous = std::mem::replace(variant, self.variant.value(frame)?);
         let complaint = match previous {
-            _ if *variant < Value::Int(0) => format!("is negative: {}", variant.to_big()?),
+            _ if *variant < Value::Int(0) => format!("is negative: {}", brief(&variant.to_big()?)),
             Value::Unset => return Ok(true),
             _ if *variant < previous => return Ok(true),
-            _ => format!("does not decrease: {} follows {}", variant.to_big()?, previous.to_big()?),
+            _ => format!("does not decrease: {} follows {}", brief(&variant.to_big()?), brief(&previous.to_big()?)),
         };
         Err(runtime(format!("the loop's variant {complaint}"), self.variant_span))
     }

@@ -89,6 +89,8 @@ pub struct Finding {
     pub action: Option<Action>,
     /// From the root.
     pub trace: Vec<Step>,
+    /// Whether the search was one that cannot miss a shorter trace.
+    pub is_shortest: bool,
 }
 
 /// What a worker knows of a finding.
@@ -104,7 +106,15 @@ pub(super) enum Cause {
 impl Finding {
     pub(super) fn of_fault(model: &Model, kind: FindingKind, action: Action, fault: &Fault) -> Finding {
         let message = format!("in {}: {fault}", model.signature(action).name);
-        Finding { kind, message, span: fault.span(), formula: None, action: Some(action), trace: Vec::new() }
+        Finding {
+            kind,
+            message,
+            span: fault.span(),
+            formula: None,
+            action: Some(action),
+            trace: Vec::new(),
+            is_shortest: true,
+        }
     }
 
     pub(super) fn of_deadlock(model: &Model, state: &State) -> Finding {
@@ -128,6 +138,7 @@ impl Finding {
             formula: None,
             action,
             trace: Vec::new(),
+            is_shortest: true,
         }
     }
 }
@@ -157,7 +168,15 @@ impl Space {
 
     fn finding(&self, id: u32, kind: FindingKind, cause: &Cause) -> Result<Finding> {
         let model = self.system.layout.model();
-        let plain = |message, span, formula| Finding { kind, message, span, formula, action: None, trace: Vec::new() };
+        let plain = |message, span, formula| Finding {
+            kind,
+            message,
+            span,
+            formula,
+            action: None,
+            trace: Vec::new(),
+            is_shortest: true,
+        };
         let finding = match cause {
             Cause::Deadlock => Finding::of_deadlock(model, &self.system.unpack(self.store.get(id))),
             Cause::Step(operation, fault) => Finding::of_fault(
@@ -182,7 +201,9 @@ impl Space {
                 )
             }
         };
-        Ok(Finding { trace: self.trace(id)?, ..finding })
+        let Checks { order, reduction, .. } = &self.system.checks;
+        let is_shortest = matches!(order, Order::BreadthFirst) && reduction.is_none();
+        Ok(Finding { trace: self.trace(id)?, is_shortest, ..finding })
     }
 }
 
@@ -209,15 +230,14 @@ impl Search {
 }
 
 impl Finding {
-    /// Looks breadth first for a shorter way to a finding of this kind. Says whether the result is a shortest.
-    pub fn shortened(self, model: &Model, checks: &Checks) -> (Finding, bool) {
+    /// Looks breadth first for a shorter way to a finding of this kind.
+    pub fn shortened(self, model: &Model, checks: &Checks) -> Finding {
         const MOST_STATES: usize = 200_000;
-        if matches!(checks.order, Order::BreadthFirst) && checks.reduction.is_none() {
-            return (self, true);
+        if self.is_shortest {
+            return self;
         }
         let limits = Checks { all: false, max_states: Some(MOST_STATES), max_depth: None, ..checks.clone() };
         let mut search = Search::new(model, Checks { order: Order::BreadthFirst, reduction: None, ..limits });
-        let shortest = search.run_until(self.kind, |_| ()).findings.into_iter().find(|it| it.kind == self.kind);
-        shortest.map_or((self, false), |shortest| (shortest, true))
+        search.run_until(self.kind, |_| ()).findings.into_iter().find(|it| it.kind == self.kind).unwrap_or(self)
     }
 }
