@@ -3,6 +3,7 @@
 //! The command line's time is that of the whole process. The other two start from an open model, unless opening is the
 //! job. The window's runs from the last input until a frame shows the result. Takes `FEATURE…` to run only those.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
@@ -69,8 +70,11 @@ pub fn run(chosen: &[String]) {
         let jobs = [job(size), job(10 * size)];
         print!("{name:<12}{:<34}", format!("{size} {unit}"));
         for (interface, job) in itertools::iproduct!([Job::in_library, Job::in_shell, Job::in_window], &jobs) {
-            let best = (0..RUNS).map(|_| interface(job, &mut job.lay_out())).min().unwrap_or_default();
-            print!("{:>10.1}", best.as_secs_f64() * 1e3);
+            let best = || (0..RUNS).map(|_| interface(job, &mut job.lay_out())).min().unwrap_or_default();
+            match catch_unwind(AssertUnwindSafe(best)) {
+                Ok(best) => print!("{:>10.1}", best.as_secs_f64() * 1e3),
+                Err(_) => print!("{:>10}", "failed"),
+            }
         }
         println!();
     }
