@@ -43,7 +43,7 @@ pub struct App {
     pub(super) loading: Option<Loading>,
     pub(super) listing: Option<Listing>,
     pub(super) reloading: Option<Reloading>,
-    pub(super) exporting: Option<Task<Notice>>,
+    pub(super) exports: Vec<Task<Notice>>,
     /// The last attempt to open a model, if it failed. The session before it lives on.
     pub(super) failure: Option<Failure>,
     pub(super) overlay: Option<Overlay>,
@@ -113,7 +113,7 @@ impl App {
             loading: None,
             listing: None,
             reloading: None,
-            exporting: None,
+            exports: Vec::new(),
             failure: None,
             overlay: None,
             file_dialog: file_dialog::native,
@@ -141,7 +141,7 @@ impl App {
             && self.loading.is_none()
             && self.listing.is_none()
             && self.reloading.is_none()
-            && self.exporting.is_none()
+            && self.exports.is_empty()
             && self.copying.is_none()
             && self.pictures.is_current()
             && self.graphs.is_current()

@@ -239,7 +239,7 @@ impl App {
         let (graphs, Some(session)) = (&self.graphs, &self.session) else { return };
         let highlights = graphs.whereabouts.result().map(|it| it.highlights.clone()).unwrap_or_default();
         let (scene, table) = (graphs.scene().cloned(), graphs.table.result().filter(|_| format.is_none()).cloned());
-        self.exporting = Some(session.engine.export(path, move |_| match scene.zip(format) {
+        self.exports.push(session.engine.export(path, move |_| match scene.zip(format) {
             Some((scene, format)) => scene.drawing.export(format, &highlights),
             None => table.map(|table| table.csv()).ok_or("there is nothing to export".into()),
         }));

@@ -102,7 +102,7 @@ impl App {
         let Some((study, table)) = matrices.study.as_ref().zip(matrices.view.table()) else { return };
         let Some(shared) = study.shared.result().cloned() else { return };
         let drawing = study.graph.result().map(|graph| graph.drawing.clone()).zip(format);
-        self.exporting = Some(study.engine.export(path, move |_| match drawing {
+        self.exports.push(study.engine.export(path, move |_| match drawing {
             Some((drawing, format)) => drawing.export(format, &Default::default()),
             None => {
                 shared.analysis().table(table, unroll, Notation::Ascii).map(graph::csv).map_err(|it| it.to_string())

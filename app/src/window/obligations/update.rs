@@ -135,17 +135,15 @@ impl App {
         let Some(session) = &self.session else { return };
         let (contents, results) = (session.workspace.contents(None), self.board.examiner.fresh.clone());
         let title = self.board.project_path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.exporting = Some(self.workers.spawn(move || {
-            match write_atomically(&path, report(&title, &contents.into_project(), &results).as_bytes()) {
-                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
-                Err(error) => Notice::warning(format!("Cannot write {}: {error}", path.display())),
-            }
+        self.exports.push(self.workers.spawn(move || {
+            let page = report(&title, &contents.into_project(), &results);
+            Notice::of_export(&path, write_atomically(&path, page.as_bytes()))
         }));
     }
 
     fn save_traces(&mut self, run: Arc<Run>) {
         let project_path = self.board.project_path.clone();
-        self.exporting = Some(self.workers.spawn(move || {
+        self.exports.push(self.workers.spawn(move || {
             let name = unused(&format!("{}-traces", run.task), |name| project_path.with_file_name(name).exists());
             let folder = project_path.with_file_name(name);
             match run.save_traces(&folder) {

@@ -228,7 +228,7 @@ impl App {
         let picture = self.pictures.supply.as_ref().and_then(Supply::picture).cloned();
         let (Some(picture), Some(session)) = (picture, &self.session) else { return };
         let story = story(&session.history);
-        self.exporting = Some(session.engine.spawn(move |engine| {
+        self.exports.push(session.engine.spawn(move |engine| {
             let written = picture.export(engine.animator(), &story, format).and_then(|export| {
                 write_atomically(&path, &export.bytes).map(|()| export.problems.len()).map_err(|it| it.to_string())
             });

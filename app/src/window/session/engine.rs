@@ -76,10 +76,8 @@ impl Engine {
         work: impl FnOnce(&Self) -> Result<Vec<u8>, String> + Send + 'static,
     ) -> Task<Notice> {
         self.spawn(move |engine| {
-            match work(engine).and_then(|bytes| write_atomically(&path, &bytes).map_err(|it| it.to_string())) {
-                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
-                Err(reason) => Notice::warning(format!("Cannot write {}: {reason}", path.display())),
-            }
+            let written = work(engine).and_then(|bytes| write_atomically(&path, &bytes).map_err(|it| it.to_string()));
+            Notice::of_export(&path, written)
         })
     }
 

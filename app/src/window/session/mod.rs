@@ -13,6 +13,8 @@ mod views;
 mod why;
 
 use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -120,6 +122,13 @@ pub struct Notice {
 }
 
 impl Notice {
+    pub fn of_export(path: &Path, result: Result<(), impl Display>) -> Self {
+        match result {
+            Ok(()) => Self::plain(format!("Exported {}", path.display())),
+            Err(reason) => Self::warning(format!("Cannot write {}: {reason}", path.display())),
+        }
+    }
+
     pub fn plain(text: impl Into<String>) -> Self {
         Self { text: text.into(), is_warning: false, offers_undo: false }
     }

@@ -125,11 +125,8 @@ impl App {
     pub(in crate::window) fn export_timed_trace(&mut self, path: PathBuf) {
         let Some(session) = &self.session else { return };
         let run = session.playback.timed_branch(&session.history);
-        self.exporting = Some(session.engine.spawn(move |engine| {
-            match write_atomically(&path, run.to_json(engine.model()).as_bytes()) {
-                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
-                Err(error) => Notice::warning(format!("Cannot write {}: {error}", path.display())),
-            }
+        self.exports.push(session.engine.spawn(move |engine| {
+            Notice::of_export(&path, write_atomically(&path, run.to_json(engine.model()).as_bytes()))
         }));
     }
 }

@@ -91,17 +91,14 @@ impl App {
         let Some(Session { history, watches, engine, .. }) = &self.session else { return };
         let (snapshot, name) = (history.snapshot_of(&[history.tip()]), history.branch_name(history.tip()));
         let watches = watches.clone();
-        self.exporting = Some(engine.spawn(move |engine| {
+        self.exports.push(engine.spawn(move |engine| {
             let watches = watches.iter().filter_map(|it| Some((&*it.text, it.expression()?))).collect_vec();
-            match skep_kernel::export(&path, engine.animator(), &snapshot, &name, &watches) {
-                Ok(()) => Notice::plain(format!("Exported {}", path.display())),
-                Err(error) => Notice::warning(format!("Cannot write {}: {error}", path.display())),
-            }
+            Notice::of_export(&path, skep_kernel::export(&path, engine.animator(), &snapshot, &name, &watches))
         }));
     }
 
-    pub(super) fn poll_exporting(&mut self) {
-        if let Some(task) = self.exporting.take_if(|task| !task.is_working()) {
+    pub(super) fn poll_exports(&mut self) {
+        for task in self.exports.extract_if(.., |task| !task.is_working()).collect_vec() {
             self.notify(task.take().unwrap_or_else(Notice::warning));
         }
     }

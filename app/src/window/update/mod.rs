@@ -35,7 +35,7 @@ impl App {
         self.poll_loading();
         self.poll_files();
         self.poll_prompt();
-        self.poll_exporting();
+        self.poll_exports();
         self.poll_copying(ctx);
         if let Some(session) = &mut self.session {
             if session.poll_searches() {
