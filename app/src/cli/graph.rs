@@ -143,7 +143,7 @@ fn grow(space: &mut StateSpace, most: usize) -> Result<(), Fault> {
 fn lens(options: &Options, model: &Model, limit: &Limit) -> Result<Lens, Report> {
     let machine = model.machine();
     if let Some(unknown) =
-        options.operations.iter().find(|name| machine.operations.iter().all(|it| *it.name != ***name))
+        options.operations.iter().find(|name| machine.operation(name).is_none())
     {
         return Err(error(format!("there is no operation `{unknown}`")));
     }

@@ -138,7 +138,7 @@ impl Formula {
     }
 
     /// Whether two formulas differ at most in their places, their notes and the names that they bind.
-    pub(crate) fn is_like(&self, other: &Formula) -> bool {
+    pub fn is_like(&self, other: &Formula) -> bool {
         fn alike(a: &Formula, b: &Formula, bound: &mut Vec<(VariableId, VariableId)>) -> bool {
             let heads = match (&a.head, &b.head) {
                 (Head::Bind(first, mine), Head::Bind(second, theirs)) => {

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use skep_eval::{Action, Condition, Frame, Layout, Model, Routine};
-use skep_model::{Formula, Type, VariableId};
+use skep_model::Formula;
 use skep_value::{Result, Value};
 
 use super::packing::{Bits, INITIALISED, Packing};
@@ -50,14 +51,18 @@ pub(super) struct Property {
     pub is_memoised: bool,
 }
 
-/// Equal only for formulas that say the same. Text is not enough, since two machines may use one name differently.
-fn meaning(formula: &Formula, model: &Model) -> (String, Vec<VariableId>, Vec<Type>) {
-    let mut types = Vec::new();
-    formula.any(&mut |part| {
-        types.push(part.ty.clone());
-        false
-    });
-    (model.print(formula, Default::default()), formula.free_variables().into_iter().collect(), types)
+/// Leaves out repeats. Text only finds the candidates, since two machines may use one name differently.
+fn distinct<'a>(formulas: impl Iterator<Item = &'a Formula>, model: &Model) -> impl Iterator<Item = &'a Formula> {
+    let mut firsts = FxHashMap::default();
+    formulas.filter(move |&formula| {
+        let mut types = Vec::new();
+        formula.any(&mut |part| {
+            types.push(part.ty.clone());
+            false
+        });
+        let first = *firsts.entry((model.print(formula, Default::default()), types)).or_insert(formula);
+        std::ptr::eq(first, formula) || !first.is_like(formula)
+    })
 }
 
 impl System {
@@ -105,7 +110,7 @@ impl System {
         let invariant = machine.invariant.iter().filter(|_| checks.invariant);
         let assertions = machine.assertions.iter().filter(|_| checks.assertions);
         let claims = itertools::chain!(
-            invariant.unique_by(|it| meaning(it, model)).map(|it| (FindingKind::Invariant, it)),
+            distinct(invariant, model).map(|it| (FindingKind::Invariant, it)),
             assertions.map(|it| (FindingKind::Assertion, it)),
             checks.goal.iter().map(|it| (FindingKind::Goal, it)),
         );
