@@ -142,9 +142,7 @@ fn grow(space: &mut StateSpace, most: usize) -> Result<(), Fault> {
 
 fn lens(options: &Options, model: &Model, limit: &Limit) -> Result<Lens, Report> {
     let machine = model.machine();
-    if let Some(unknown) =
-        options.operations.iter().find(|name| machine.operation(name).is_none())
-    {
+    if let Some(unknown) = options.operations.iter().find(|name| machine.operation(name).is_none()) {
         return Err(error(format!("there is no operation `{unknown}`")));
     }
     let is_chosen = |name: &str| options.operations.is_empty() || options.operations.iter().any(|it| it == name);

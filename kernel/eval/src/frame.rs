@@ -120,7 +120,7 @@ impl Frame {
     }
 
     /// Runs one branch and takes back its assignments. A fault ends that branch alone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn branch(&mut self, run: impl FnOnce(&mut Frame) -> Result<Flow>) -> Result<Flow> {
         let mark = self.trail.len();
         let result = run(self);

@@ -309,7 +309,16 @@ impl Routine {
     #[inline(always)]
     pub fn run(&self, frame: &mut Frame, mut step: impl FnMut(&Frame) -> Result<Flow>) -> Result<Gaps> {
         frame.reserve(self.slots);
-        let result = frame.branch(|frame| self.body.run(frame, &mut |frame| step(frame)));
+        let result = frame.branch(
+            #[inline(always)]
+            |frame| {
+                self.body.run(
+                    frame,
+                    #[inline(always)]
+                    |frame| step(frame),
+                )
+            },
+        );
         let gaps = std::mem::take(&mut frame.gaps);
         result.map(|_| gaps)
     }

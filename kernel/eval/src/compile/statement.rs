@@ -17,16 +17,22 @@ type Branching = Box<dyn Fn(&mut Frame, Next) -> Result<Flow> + Send + Sync>;
 pub(crate) enum Action {
     /// Has exactly one result, or fails.
     Plain(Code<()>),
+    /// Has one result if its guard holds, and else none. Most operations are of this kind.
+    Guarded(Code<bool>, Code<()>),
     /// Calls its continuation once for each result.
     Branching(Branching),
 }
 
 impl Action {
     #[inline(always)]
-    pub fn run(&self, frame: &mut Frame, next: Next) -> Result<Flow> {
+    pub fn run(&self, frame: &mut Frame, mut next: impl FnMut(&mut Frame) -> Result<Flow>) -> Result<Flow> {
         match self {
-            Action::Plain(code) => code(frame).and_then(|()| next(frame)),
-            Action::Branching(code) => code(frame, next),
+            Action::Guarded(guard, _) if !guard(frame)? => Ok(Flow::Continue),
+            Action::Plain(code) | Action::Guarded(_, code) => {
+                code(frame)?;
+                next(frame)
+            }
+            Action::Branching(code) => code(frame, &mut next),
         }
     }
 
@@ -40,7 +46,7 @@ impl Action {
 
     /// The code of all the actions, if none of them branches.
     fn all_plain(actions: Vec<Action>) -> Result<Vec<Code<()>>, Vec<Action>> {
-        if actions.iter().any(|action| matches!(action, Action::Branching(_))) {
+        if !actions.iter().all(|action| matches!(action, Action::Plain(_))) {
             return Err(actions);
         }
         Ok(actions
@@ -54,6 +60,8 @@ impl Action {
             for (at, action) in actions.iter().enumerate() {
                 match action {
                     Action::Plain(code) => code(frame)?,
+                    Action::Guarded(guard, _) if !guard(frame)? => return Ok(Flow::Continue),
+                    Action::Guarded(_, code) => code(frame)?,
                     Action::Branching(code) => {
                         return code(frame, &mut |frame| run_all(&actions[at + 1..], frame, next));
                     }
@@ -125,7 +133,7 @@ impl Loop {
                     if !self.goes_on(frame, &mut variant)? {
                         return next(frame);
                     }
-                    body.run(frame, &mut |frame| {
+                    body.run(frame, |frame| {
                         round.insert((snapshot(frame), variant.clone()));
                         Ok(Flow::Continue)
                     })
@@ -153,7 +161,7 @@ impl Compiler<'_> {
             Effect::Choice(parts) => {
                 let options: Vec<_> = parts.iter().map(|part| self.statement(part)).collect();
                 Action::branching(move |frame, next| {
-                    let stopped = options.iter().map(|option| frame.branch(|frame| option.run(frame, next)));
+                    let stopped = options.iter().map(|option| frame.branch(|frame| option.run(frame, &mut *next)));
                     stopped.into_iter().find(|flow| *flow != Ok(Flow::Continue)).unwrap_or(Ok(Flow::Continue))
                 })
             }
@@ -190,17 +198,21 @@ impl Compiler<'_> {
         body: impl FnOnce(&mut Self) -> Action,
     ) -> Action {
         if variables.is_empty() && mode != Mode::Assuming {
-            let (guard, body) = (self.predicate(&Formula::conjunction(conjuncts)), body(self));
-            return Action::branching(
-                move |frame, next| if guard(frame)? { body.run(frame, next) } else { Ok(Flow::Continue) },
-            );
+            return match (self.predicate(&Formula::conjunction(conjuncts)), body(self)) {
+                (guard, Action::Plain(code)) => Action::Guarded(guard, code),
+                (guard, body) => {
+                    Action::branching(
+                        move |frame, next| if guard(frame)? { body.run(frame, next) } else { Ok(Flow::Continue) },
+                    )
+                }
+            };
         }
         let (solver, ()) = self.solver(variables, conjuncts, |_| ());
         let body = body(self);
         Action::branching(move |frame, next| {
             let mut flow = Flow::Continue;
             let gaps = solver.solve(frame, mode, &mut |frame| {
-                flow = frame.branch(|frame| body.run(frame, next))?;
+                flow = frame.branch(|frame| body.run(frame, &mut *next))?;
                 Ok(flow)
             })?;
             if !gaps.is_empty() {

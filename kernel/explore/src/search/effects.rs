@@ -10,6 +10,7 @@ use super::crew::Explorer;
 use super::harvest::Harvest;
 use super::packing::{Bits, Packing};
 use super::rows::append;
+use super::store::same;
 
 #[derive(Clone, Default)]
 pub(super) struct Effects {
@@ -37,6 +38,8 @@ impl Effects {
 /// What the routines have given so far in one state.
 pub(super) struct Tally<'a> {
     pub instances: &'a mut Vec<Option<usize>>,
+    /// Like the state itself, it is stored already.
+    pub parent: &'a [u64],
     pub transitions: u64,
     /// Whether no branch was left without an answer.
     pub is_certain: bool,
@@ -74,24 +77,23 @@ impl Tally<'_> {
         if E::EDGES {
             harvest.edges.transitions.push((position, number, effects.transitions));
         }
-        let mut follow = |update: &[u64]| {
-            if E::EDGES {
-                harvest.edges.operations.push(number);
-            }
-            let at = harvest.successors.len();
-            append(&mut harvest.successors, state);
-            for (&(word, mask), bits) in writes.0.iter().zip(update) {
-                harvest.successors[at + word] = state[word] & !mask | bits;
-            }
-        };
         // An operation that writes nothing has no updates.
         let (mut rest, mut idle) = (&effects.updates[..], if writes.0.is_empty() { loops } else { 0 });
-        while let Some((update, later)) = rest.split_at_checked(writes.0.len()).filter(|_| !rest.is_empty() || idle > 0)
-        {
-            (rest, idle) = (later, idle.saturating_sub(1));
-            if loops > 0 || writes.0.iter().zip(update).any(|(&(word, mask), &bits)| state[word] & mask != bits) {
-                follow(update);
+        while !rest.is_empty() || idle > 0 {
+            let (at, mut is_loop) = (harvest.successors.len(), true);
+            append(&mut harvest.successors, state);
+            let (successor, update);
+            (successor, (update, rest)) = (&mut harvest.successors[at..], rest.split_at(writes.0.len()));
+            for (&(word, mask), bits) in writes.0.iter().zip(update) {
+                successor[word] = state[word] & !mask | bits;
+                is_loop &= successor[word] == state[word];
             }
+            if E::EDGES {
+                harvest.edges.operations.push(number);
+            } else if loops == 0 && (is_loop || same(successor, self.parent)) {
+                harvest.successors.truncate(at);
+            }
+            idle = idle.saturating_sub(1);
         }
     }
 }
@@ -128,22 +130,26 @@ impl Recorder {
         if routine.may_repeat {
             labels.clear();
         }
-        let gaps = routine.run(frame, |frame| {
-            for &slot in &routine.writes {
-                packing.put(slot, &frame.slots[slot], scratch)?;
-            }
-            for &(word, mask) in &writes.0 {
-                effects.updates.push(scratch[word] & mask);
-            }
-            if let Some(instance) = &instance {
-                effects.extra.get_or_insert_default().instances.push(instance(frame));
-            }
-            if routine.may_repeat {
-                labels.extend(routine.label.iter().map(|&slot| frame.slots[slot].clone()));
-            }
-            effects.transitions += 1;
-            Ok(Flow::Continue)
-        })?;
+        let gaps = routine.run(
+            frame,
+            #[inline(always)]
+            |frame| {
+                for &slot in &routine.writes {
+                    packing.put(slot, &frame.slots[slot], scratch)?;
+                }
+                for &(word, mask) in &writes.0 {
+                    effects.updates.push(scratch[word] & mask);
+                }
+                if let Some(instance) = &instance {
+                    effects.extra.get_or_insert_default().instances.push(instance(frame));
+                }
+                if routine.may_repeat {
+                    labels.extend(routine.label.iter().map(|&slot| frame.slots[slot].clone()));
+                }
+                effects.transitions += 1;
+                Ok(Flow::Continue)
+            },
+        )?;
         if !gaps.is_empty() {
             effects.extra.get_or_insert_default().gaps = gaps;
         }

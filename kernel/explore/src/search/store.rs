@@ -34,8 +34,8 @@ pub(super) fn hash(key: &[u64]) -> u32 {
 }
 
 /// Slices this short compare faster in a loop than through `memcmp`.
-#[inline]
-fn same(a: &[u64], b: &[u64]) -> bool {
+#[inline(always)]
+pub(super) fn same(a: &[u64], b: &[u64]) -> bool {
     a.iter().zip(b).all(|(a, b)| a == b)
 }
 

@@ -116,8 +116,17 @@ impl Explorer for Leg<'_> {
 
     #[inline(always)]
     fn merge(&mut self, harvest: &Harvest) -> Result<Flow> {
+        match self.space.system.packing.width() {
+            1 => self.merge_with_width(harvest, 1),
+            width => self.merge_with_width(harvest, width),
+        }
+    }
+}
+
+impl Leg<'_> {
+    #[inline(always)]
+    fn merge_with_width(&mut self, harvest: &Harvest, width: usize) -> Result<Flow> {
         let (space, outcome) = (&mut *self.space, &mut *self.outcome);
-        let width = space.system.packing.width();
         for (position, transitions, successors) in harvest.states() {
             if outcome.progress.states > self.max_states {
                 return Err(limit_reached("states"));

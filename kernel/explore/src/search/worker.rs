@@ -41,11 +41,20 @@ impl Worker {
 
     #[inline(always)]
     pub fn run<E: Explorer>(&mut self, system: &System, run: &Run, harvest: &mut Harvest) {
+        // With the commonest width as a constant, the loops over a state's words vanish.
+        match system.packing.width() {
+            1 => self.run_with_width::<E>(system, run, harvest, 1),
+            width => self.run_with_width::<E>(system, run, harvest, width),
+        }
+    }
+
+    #[inline(always)]
+    fn run_with_width<E: Explorer>(&mut self, system: &System, run: &Run, harvest: &mut Harvest, width: usize) {
         harvest.restart(run.first);
         if E::EDGES {
             harvest.edges.clear();
         }
-        let (width, started, mut rest) = (system.packing.width(), progress(), &run.words[..]);
+        let (started, mut rest) = (progress(), &run.words[..]);
         // `chunks` would divide, which shows when a run has one state.
         while let Some((pair, later)) = rest.split_at_checked(2 * width).filter(|_| !harvest.has_ended_early) {
             rest = later;
@@ -85,7 +94,7 @@ impl Worker {
             self.check(system, state, parent, harvest)?;
         }
         self.filter.instances.clear();
-        let mut tally = Tally { transitions: 0, is_certain: true, instances: &mut self.filter.instances };
+        let mut tally = Tally { parent, transitions: 0, is_certain: true, instances: &mut self.filter.instances };
         if !is_initialised {
             let all = Bits((0..state.len()).map(|word| (word, u64::MAX)).collect());
             self.recorder.scratch.copy_from_slice(state);
@@ -147,8 +156,8 @@ impl Worker {
         let parent = Some(parent).filter(|parent| parent[0] & INITIALISED != 0 && !system.is_plain);
         let (mut broken, mut faults) = (Vec::new(), Vec::new());
         for (index, property) in system.properties.iter().enumerate() {
-            if parent.is_some_and(|parent| !property.reads.differ(parent, state))
-                || property.holds_if.is_some_and(|(word, mask, most)| state[word] & mask <= most)
+            if property.holds_if.is_some_and(|(word, mask, most)| state[word] & mask <= most)
+                || parent.is_some_and(|parent| !property.reads.differ(parent, state))
             {
                 continue;
             }
