@@ -8,7 +8,7 @@ use super::store::{Store, hash};
 /// The hit rate is judged whenever the misses reach a multiple of this.
 const TRIAL: usize = 1 << 12;
 /// A full memo starts afresh. A small one stays in the processor's cache, and breadth-first search has locality.
-const MAX_ENTRIES: usize = 1 << 16;
+const MAX_ENTRIES: usize = 30_000;
 const MAX_WORDS: usize = 1 << 22;
 
 pub(super) struct Memo<T> {

@@ -34,7 +34,7 @@ impl Pace {
     /// Fewer states than this are done before a thread would have started.
     #[inline]
     pub fn enough_to_share(&self) -> usize {
-        (self.fitting * 2).max(2)
+        (self.fitting * 4).max(2)
     }
 
     /// How many runs may be under way for each thread. A costly state may have millions of successors.

@@ -90,12 +90,6 @@ struct Leg<'a> {
     reporter: Reporter<'a>,
 }
 
-impl Leg<'_> {
-    fn has_found(&self) -> bool {
-        !self.space.system.checks.all && self.outcome.findings.iter().any(|finding| !self.known.has(finding.kind))
-    }
-}
-
 impl Explorer for Leg<'_> {
     const EDGES: bool = false;
 
@@ -124,6 +118,10 @@ impl Explorer for Leg<'_> {
 }
 
 impl Leg<'_> {
+    fn has_found(&self) -> bool {
+        !self.space.system.checks.all && self.outcome.findings.iter().any(|finding| !self.known.has(finding.kind))
+    }
+
     #[inline(always)]
     fn merge_with_width(&mut self, harvest: &Harvest, width: usize) -> Result<Flow> {
         let (space, outcome) = (&mut *self.space, &mut *self.outcome);
