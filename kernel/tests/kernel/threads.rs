@@ -57,7 +57,7 @@ fn a_value_outside_its_range_loses_no_state_or_edge() {
 #[test]
 fn a_violation_is_reported_although_later_states_never_end() {
     let model = model(
-        "MACHINE Main VARIABLES x INVARIANT x : NATURAL & x /= 0 INITIALISATION x :: 0..40
+        "MACHINE Main VARIABLES x INVARIANT x : NATURAL & x /= 0 INITIALISATION x :: 0..9000
          OPERATIONS spin = WHILE x > 0 & x < 10**15 DO x := x + 1 INVARIANT x >= 0 VARIANT 10**15 - x END;
          slow = ANY n WHERE n : 1..9000 & n * n = x + 1 THEN skip END END",
     );
