@@ -10,7 +10,7 @@ use crate::window::App;
 use crate::window::look::{colors, icons, sizes};
 use crate::window::message::Outbox;
 use crate::window::session::Session;
-use crate::window::widgets::{Row, Text, counted, diagnostic, diagram, failure, grouped, placeholder};
+use crate::window::widgets::{Row, Text, counted, diagram, failure, first_diagnostic, grouped, placeholder};
 
 pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
     let (graphs, choice) = (&app.graphs, &app.graphs.choice);
@@ -51,7 +51,7 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         }
         (_, Some(Err(Failure::Error(report))), _) => {
             Frame::new().inner_margin(sizes().padding).show(ui, |ui| {
-                report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
+                first_diagnostic(ui, report);
             });
         }
         (.., Some(reason)) => failure(ui, reason, out),

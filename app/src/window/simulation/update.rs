@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use skep_kernel::simulate::{TimedRun, seconds};
-use skep_kernel::{Diagnostic, NodeId, Report, write_atomically};
+use skep_kernel::{Diagnostic, NodeId, Report};
 
 use super::playback::{Ending, Standing};
 use super::study::Stand;
@@ -125,9 +125,7 @@ impl App {
     pub(in crate::window) fn export_timed_trace(&mut self, path: PathBuf) {
         let Some(session) = &self.session else { return };
         let run = session.playback.timed_branch(&session.history);
-        self.exports.push(session.engine.spawn(move |engine| {
-            Notice::of_export(&path, write_atomically(&path, run.to_json(engine.model()).as_bytes()))
-        }));
+        self.exports.push(session.engine.export(path, move |engine| Ok(run.to_json(engine.model()).into())));
     }
 }
 

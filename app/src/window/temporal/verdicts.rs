@@ -13,7 +13,7 @@ use crate::window::look::{colors, icons};
 use crate::window::message::{Message, Outbox};
 use crate::window::obligations::BoardMessage;
 use crate::window::session::Session;
-use crate::window::widgets::{Row, Text, counted, diagnostic, filled_button, heading};
+use crate::window::widgets::{Row, Text, counted, filled_button, first_diagnostic, heading};
 
 pub fn verdict_look(ui: &Ui, verdict: Verdict) -> (&'static str, Color32) {
     match verdict {
@@ -121,7 +121,7 @@ pub(super) fn report(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox
     let Standing::Done(Ok(judgement)) = &entry.standing else {
         row.show(ui, out);
         if let Standing::Done(Err(report)) = &entry.standing {
-            report.diagnostics.iter().take(1).for_each(|it| diagnostic(ui, it, &report.sources, false));
+            first_diagnostic(ui, report);
         }
         return;
     };

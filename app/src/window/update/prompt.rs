@@ -166,11 +166,7 @@ impl App {
         path: PathBuf,
         replaceable: &mut Option<PathBuf>,
     ) -> Result<(), Report> {
-        let mut claim = |path: PathBuf| match path.exists() && replaceable.replace(path.clone()).as_ref() != Some(&path)
-        {
-            true => Err(plain_report("That file exists. Export again to replace it")),
-            false => Ok(path),
-        };
+        let mut claim = |path| claim(path, replaceable, "Export");
         let usual = with_extension(path.clone(), Question::Export(output).extensions()[0]);
         match output {
             Output::Trace | Output::Table => self.export(claim(usual)?),
@@ -192,6 +188,14 @@ impl App {
         }
         Ok(())
     }
+}
+
+/// Refuses a file that exists, until the user asks for it a second time.
+pub(super) fn claim(path: PathBuf, replaceable: &mut Option<PathBuf>, verb: &str) -> Result<PathBuf, Report> {
+    if path.exists() && replaceable.replace(path.clone()).as_ref() != Some(&path) {
+        return Err(plain_report(&format!("That file exists. {verb} again to replace it")));
+    }
+    Ok(path)
 }
 
 /// The file beside which the answer is sought, and after which it is named.

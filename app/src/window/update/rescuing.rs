@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use skep_kernel::{Project, Report};
 
 use super::plain_report;
+use super::prompt::claim;
 use crate::window::App;
 use crate::window::question::{Question, Unsaved};
 use crate::window::session::{Notice, Session};
@@ -42,9 +43,7 @@ impl App {
             }
             return Ok(());
         }
-        if path.exists() && replaceable.replace(path.clone()).as_ref() != Some(&path) {
-            return Err(plain_report("That file exists. Save again to replace it"));
-        }
+        let path = claim(path, replaceable, "Save")?;
         let save = |project| Project { drafts: Vec::new(), ..project }.save(&path).map(drop);
         let written = match unsaved {
             Unsaved::Source => self.workspace().and_then(|it| it.editor.shown()).map(|buffer| buffer.save_copy(&path)),
