@@ -2,6 +2,7 @@
 
 mod access;
 mod checking;
+mod docking;
 mod driver;
 mod editing;
 mod event_b;

@@ -108,7 +108,7 @@ fn the_palette_runs_commands_and_operations() {
 }
 
 #[derive(Default)]
-struct Memory(HashMap<String, String>);
+pub struct Memory(HashMap<String, String>);
 
 impl eframe::Storage for Memory {
     fn get_string(&self, key: &str) -> Option<String> {

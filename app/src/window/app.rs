@@ -53,6 +53,8 @@ pub struct App {
     /// Where the pointer took the last step. While it rests there, no preview hides what the step changed.
     pub(super) resting_pointer: Option<Pos2>,
     pub(super) focus: Focus,
+    /// The one that last had the focus or a click.
+    pub(super) pane: Option<panes::Pane>,
     type_ahead: TypeAhead,
     title: String,
 }
@@ -121,6 +123,7 @@ impl App {
             copying: None,
             resting_pointer: None,
             focus: Focus::default(),
+            pane: None,
             type_ahead: TypeAhead::default(),
             title: NAME.to_owned(),
         };
@@ -204,6 +207,7 @@ impl App {
             (.., Some(session)) => layout.show(ui, self, session, out),
             _ => chrome::welcome(ui, self, out),
         });
+        self.pane = self.visible_session().and_then(|_| layout.pane_in_use(ui).or(self.pane));
         self.saved.layout = layout;
     }
 

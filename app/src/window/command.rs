@@ -68,6 +68,7 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 const ALT: Modifiers = Modifiers::ALT;
 const CTRL: Modifiers = Modifiers::COMMAND;
+const ALT_SHIFT: Modifiers = ALT.plus(SHIFT);
 const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
 
 commands! {
@@ -168,12 +169,22 @@ commands! {
         FilterOperations "Filter operations" FUNNEL [CTRL F],
         FindText "Find in source" LIST_MAGNIFYING_GLASS [CTRL_SHIFT F],
         Console "Evaluate a formula" TERMINAL [CTRL E],
-        NextPane "Next pane" ARROW_SQUARE_RIGHT [PLAIN F6],
-        PreviousPane "Previous pane" ARROW_SQUARE_LEFT [SHIFT F6],
         EnabledOnly "Enabled operations only" EYE_SLASH [PLAIN E],
         ChangedOnly "Changed values only" PLUS_MINUS [PLAIN C],
         Ascii "ASCII notation" TEXT_AA [PLAIN A],
         SwitchTheme "Switch light and dark" CIRCLE_HALF [CTRL_SHIFT T],
+        NextPane "Next pane" ARROW_SQUARE_RIGHT [PLAIN F6],
+        PreviousPane "Previous pane" ARROW_SQUARE_LEFT [SHIFT F6],
+        PaneLeft "Move pane left" ARROW_LINE_LEFT [ALT_SHIFT ArrowLeft],
+        PaneRight "Move pane right" ARROW_LINE_RIGHT [ALT_SHIFT ArrowRight],
+        PaneUp "Move pane up" ARROW_LINE_UP [ALT_SHIFT ArrowUp],
+        PaneDown "Move pane down" ARROW_LINE_DOWN [ALT_SHIFT ArrowDown],
+        TabLeft "Move tab left" CARET_LEFT [CTRL_SHIFT PageUp],
+        TabRight "Move tab right" CARET_RIGHT [CTRL_SHIFT PageDown],
+        Wider "Make pane wider" ARROWS_OUT_LINE_HORIZONTAL [ALT W],
+        Narrower "Make pane narrower" ARROWS_IN_LINE_HORIZONTAL [ALT_SHIFT W],
+        Taller "Make pane taller" ARROWS_OUT_LINE_VERTICAL [ALT T],
+        Shorter "Make pane shorter" ARROWS_IN_LINE_VERTICAL [ALT_SHIFT T],
         ResetLayout "Reset layout" LAYOUT,
     }
 }
@@ -243,7 +254,7 @@ impl Command {
         [Save, ExportTrace, RestoreExample, Retry, Simulate, ChooseSimulation, WriteFormula, Widen, Requirements]
             .iter()
             .chain(&[CheckOptions, NextBranch, DeleteBranch, ChooseGlue, FitPicture, ShowProofs, UnfoldMatrix])
-            .chain(&[FindInGraph, ShowFigures, NextPane, EnabledOnly, SwitchTheme])
+            .chain(&[FindInGraph, ShowFigures, EnabledOnly, NextPane, PaneLeft, Wider])
             .contains(&self)
     }
 
@@ -261,6 +272,8 @@ impl Command {
             Self::ClearHistory => "reset restart clear history",
             Self::Console => "console",
             Self::SwitchTheme => "theme",
+            Self::PaneLeft | Self::PaneRight | Self::PaneUp | Self::PaneDown => "dock split",
+            Self::Wider | Self::Narrower | Self::Taller | Self::Shorter => "resize",
             _ => "",
         }
     }

@@ -72,6 +72,15 @@ pub fn last_seen(ctx: &Context) -> Option<WidgetRect> {
     ctx.viewport(|it| it.prev_pass.widgets.get(id).copied())
 }
 
+/// Takes the presses of a key without modifiers out of the frame's input, and counts them.
+pub fn take_presses(ctx: &Context, key: Key) -> isize {
+    take_presses_with(ctx, Modifiers::NONE, key)
+}
+
+fn take_presses_with(ctx: &Context, modifiers: Modifiers, key: Key) -> isize {
+    ctx.input_mut(|input| input.count_and_consume_key(modifiers, key)) as isize
+}
+
 fn scroll_to(ctx: &Context, widget: &WidgetRect) {
     if widget.rect.height() < TALLEST_SCROLLED && widget.rect.height() - widget.interact_rect.height() > 1.0 {
         let (action, target_node) = (Action::ScrollIntoView, widget.id.accesskit_id());
@@ -115,11 +124,10 @@ fn give(ctx: &Context, widget: Option<&WidgetRect>) {
 
 /// Tab, Up and Down go round the controls of a popup. egui would also go to those that lie under it.
 fn move_within(ctx: &Context, layer: LayerId) {
-    let presses = |modifiers, key| ctx.input_mut(|input| input.count_and_consume_key(modifiers, key)) as isize;
-    let mut distance = -presses(Modifiers::SHIFT, Key::Tab) + presses(Modifiers::NONE, Key::Tab);
+    let mut distance = -take_presses_with(ctx, Modifiers::SHIFT, Key::Tab) + take_presses(ctx, Key::Tab);
     // A dialog has its own use for the arrows.
     if ctx.memory(|memory| memory.top_modal_layer()) != Some(layer) {
-        distance += presses(Modifiers::NONE, Key::ArrowDown) - presses(Modifiers::NONE, Key::ArrowUp);
+        distance += take_presses(ctx, Key::ArrowDown) - take_presses(ctx, Key::ArrowUp);
     }
     let (controls, focused) = (controls(ctx, layer), ctx.memory(|memory| memory.focused()));
     let from =

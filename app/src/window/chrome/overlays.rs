@@ -1,7 +1,7 @@
 //! What floats above the window: the palette, prompts, and the target for dropped files.
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Align2, Id, Key, Label, Layout, Modal, Modifiers, Response, RichText, TextEdit, Ui, vec2};
+use egui::{Align, Align2, Id, Key, Label, Layout, Modal, Response, RichText, TextEdit, Ui, vec2};
 use itertools::{Itertools, chain};
 
 use crate::window::app::Prompt;
@@ -42,13 +42,10 @@ fn offer_field(ui: &Ui, response: &Response, text: &str) {
     }
 }
 
-fn presses(ui: &Ui, key: Key) -> isize {
-    ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as isize
-}
-
 /// Whether Enter was pressed, and no button or row has the focus to take it.
 fn entered(ui: &Ui) -> bool {
-    (ui.ctx().text_edit_focused() || ui.memory(|memory| memory.focused().is_none())) && presses(ui, Key::Enter) > 0
+    (ui.ctx().text_edit_focused() || ui.memory(|memory| memory.focused().is_none()))
+        && focus::take_presses(ui.ctx(), Key::Enter) > 0
 }
 
 /// A command, a pane, or the first choice of an enabled operation.
@@ -116,7 +113,7 @@ impl Finder<'_> {
     pub fn show(self, ui: &Ui, count: usize, out: &mut Outbox, row: impl Fn(&Ui, usize) -> Row) -> Option<usize> {
         let (query, selected) = (self.query, self.selected.min(count.saturating_sub(1)));
         let mut chosen = (entered(ui) && count > 0).then_some(selected);
-        let distance = presses(ui, Key::ArrowDown) - presses(ui, Key::ArrowUp);
+        let distance = focus::take_presses(ui.ctx(), Key::ArrowDown) - focus::take_presses(ui.ctx(), Key::ArrowUp);
         if distance != 0 && count > 0 {
             let selected = (selected as isize + distance).rem_euclid(count as isize) as usize;
             out.send(Message::EditPalette { query: query.to_owned(), selected });

@@ -1,60 +1,22 @@
-//! Where the panes are. Users rearrange them by dragging their tabs.
+//! Draws the panes where the layout has them. Users rearrange them by dragging their tabs.
 
 use egui::accesskit::Role;
-use egui::{Color32, Id, Pos2, Sense, Stroke, Style, Ui, Visuals, WidgetText};
-use egui_tiles::{Behavior, Linear, LinearDir, ResizeState, SimplificationOptions, TabState, Tabs, Tile};
-use egui_tiles::{TileId, Tiles, Tree, UiResponse};
-use serde::{Deserialize, Serialize};
+use egui::{Color32, FocusDirection, Id, Key, Sense, Stroke, Style, Ui, Visuals, WidgetRect, WidgetText};
+use egui_tiles::{Behavior, LinearDir, ResizeState, SimplificationOptions, TabState, Tabs, TileId, Tiles, UiResponse};
 
 use super::Pane;
-use crate::window::App;
+use super::layout::{Layout, SMALLEST};
 use crate::window::look::{self, Colors, colors, icons, sizes};
 use crate::window::message::Outbox;
 use crate::window::session::Session;
 use crate::window::widgets::icon_button;
-
-const ID: &str = "dock";
-
-/// For each column, its width and how much of it the upper group takes.
-const SHARES: [(f32, f32); 3] = [(0.78, 0.46), (1.38, 0.68), (0.84, 0.58)];
-
-#[derive(Serialize, Deserialize)]
-pub struct Layout(Tree<Pane>);
-
-impl Default for Layout {
-    fn default() -> Self {
-        let mut tiles = Tiles::default();
-        let mut row = Linear::new(LinearDir::Horizontal, Vec::new());
-        for (groups, (width, upper)) in Pane::GROUPS.into_iter().zip(SHARES) {
-            let groups = groups.map(|panes| {
-                let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
-                tiles.insert_tab_tile(panes)
-            });
-            let column = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, groups, upper));
-            row.add_child(column);
-            row.shares.set_share(column, width);
-        }
-        let root = tiles.insert_container(row);
-        Self(Tree::new(ID, root, tiles))
-    }
-}
+use crate::window::{App, focus};
 
 impl Layout {
-    pub fn empty() -> Self {
-        Self(Tree::empty(ID))
-    }
-
-    pub fn bring_forward(&mut self, pane: Pane) {
-        self.complete();
-        if self.0.tiles.find_pane(&pane).is_some_and(|tile| self.lineage(tile).any(|it| !self.0.is_visible(it))) {
-            self.enlarge(None);
-        }
-        self.0.make_active(|_, tile| matches!(tile, Tile::Pane(it) if *it == pane));
-    }
-
     pub fn show(&mut self, ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
         self.complete();
-        let is_enlarged = self.0.tiles.tile_ids().any(|tile| !self.0.is_visible(tile));
+        self.steer_divider(ui);
+        let is_enlarged = self.is_enlarged();
         let mut dock = Dock { app, session, out, colors: colors(ui), is_enlarged, switched: None };
         self.0.ui(&mut dock, ui);
         name_handles(ui);
@@ -64,68 +26,43 @@ impl Layout {
         }
     }
 
-    pub fn tab(&self, pane: Pane) -> Option<Id> {
-        Some(self.0.tiles.find_pane(&pane)?.egui_id(self.0.id()))
-    }
-
-    /// The pane in view after the one at `from`, or before it.
-    pub fn neighbour(&self, from: Option<Pos2>, forward: bool) -> Option<Pane> {
-        let (tiles, mut shown) = (&self.0.tiles, self.0.active_tiles());
-        shown.retain(|&tile| tiles.get_pane(&tile).is_some());
-        if !forward {
-            shown.reverse();
-        }
-        let is_here = |&tile: &TileId| {
-            tiles
-                .parent_of(tile)
-                .and_then(|group| tiles.rect(group))
-                .zip(from)
-                .is_some_and(|(rect, at)| rect.contains(at))
+    /// The pane that has the focus, or that was clicked in this frame.
+    pub fn pane_in_use(&self, ui: &Ui) -> Option<Pane> {
+        let clicked = ui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.any_click()));
+        let Some(at) = clicked else {
+            let focused = focus::last_seen(ui.ctx()).filter(|it| it.layer_id == ui.layer_id())?;
+            let of_tab = Pane::all().find(|&pane| self.tab(pane) == Some(focused.id));
+            return of_tab.or_else(|| self.pane_at(focused.interact_rect.center()));
         };
-        let next = shown.iter().position(is_here).and_then(|at| shown.get(at + 1));
-        tiles.get_pane(next.or(shown.first())?).copied()
+        self.pane_at(at).filter(|_| ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id()))
     }
 
-    fn lineage(&self, tile: TileId) -> impl Iterator<Item = TileId> {
-        std::iter::successors(Some(tile), |&tile| self.0.tiles.parent_of(tile))
-    }
-
-    /// Hides all the tab groups but one, or shows them all.
-    fn enlarge(&mut self, group: Option<TileId>) {
-        let kept = Vec::from_iter(group.into_iter().flat_map(|group| self.lineage(group)));
-        for tile in Vec::from_iter(self.0.tiles.tile_ids()) {
-            let is_visible = group.is_none() || kept.contains(&tile) || self.0.tiles.get_pane(&tile).is_some();
-            self.0.set_visible(tile, is_visible);
-        }
-    }
-
-    /// A layout saved by an earlier version lacks the newer panes. Each joins the first pane of its group.
-    fn complete(&mut self) {
-        for group in Pane::GROUPS.into_iter().flatten() {
-            for &pane in group {
-                let tiles = &mut self.0.tiles;
-                if tiles.find_pane(&pane).is_some() {
-                    continue;
-                }
-                let Some(tabs) = tiles.find_pane(&group[0]).and_then(|first| tiles.parent_of(first)) else {
-                    return *self = Self::default();
-                };
-                let tile = tiles.insert_pane(pane);
-                if let Some(Tile::Container(tabs)) = tiles.get_mut(tabs) {
-                    tabs.add_child(tile);
-                }
-            }
+    /// The arrows move a divider that has the focus.
+    fn steer_divider(&mut self, ui: &Ui) {
+        let Some(divider) = focus::last_seen(ui.ctx()).filter(|it| is_divider(ui, it)) else { return };
+        let (axis, back, forward) = match divider.rect.width() < divider.rect.height() {
+            true => (LinearDir::Horizontal, Key::ArrowLeft, Key::ArrowRight),
+            false => (LinearDir::Vertical, Key::ArrowUp, Key::ArrowDown),
+        };
+        let steps = focus::take_presses(ui.ctx(), forward) - focus::take_presses(ui.ctx(), back);
+        if steps != 0 {
+            self.move_divider(divider.rect, axis, steps as f32);
+            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         }
     }
 }
 
+fn is_divider(ui: &Ui, widget: &WidgetRect) -> bool {
+    let thickness = 2.0 * ui.style().interaction.resize_grab_radius_side + 1.0;
+    widget.sense == Sense::click_and_drag() && widget.rect.size().min_elem() <= thickness
+}
+
 /// The crates that draw the dock and the charts leave what can be dragged without a name.
 fn name_handles(ui: &Ui) {
-    let thickness = 2.0 * ui.style().interaction.resize_grab_radius_side + 1.0;
     for widget in ui.ctx().viewport(|it| Vec::from_iter(it.this_pass.widgets.get_layer(ui.layer_id()).copied())) {
         if widget.sense == Sense::drag() {
             name(ui, widget.id, Role::Image, "Axis");
-        } else if widget.sense == Sense::click_and_drag() && widget.rect.size().min_elem() <= thickness {
+        } else if is_divider(ui, &widget) {
             name(ui, widget.id, Role::Splitter, "Divider");
         }
     }
@@ -181,7 +118,7 @@ impl Behavior<Pane> for Dock<'_> {
     }
 
     fn min_size(&self) -> f32 {
-        140.0
+        SMALLEST
     }
 
     fn tab_bar_height(&self, _: &Style) -> f32 {

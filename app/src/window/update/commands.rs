@@ -1,6 +1,7 @@
 //! What each command does.
 
 use egui::{Theme, ViewportCommand};
+use egui_tiles::LinearDir;
 use skep_kernel::NodeId;
 
 use crate::window::app::Overlay;
@@ -9,11 +10,11 @@ use crate::window::graph::{GRAPH_EXPRESSION, GRAPH_SEARCH, View};
 use crate::window::matrices::{self, MatrixMessage};
 use crate::window::message::{Message, SessionMessage};
 use crate::window::obligations::BoardMessage;
-use crate::window::panes::{self, Layout, Pane};
+use crate::window::panes::{self, Layout, Pane, Side};
 use crate::window::question::{Input, Output, Question};
 use crate::window::session::{Check, Session};
 use crate::window::simulation::SimulationMessage;
-use crate::window::{App, focus, temporal};
+use crate::window::{App, temporal};
 
 impl App {
     pub(super) fn execute(&mut self, ctx: &egui::Context, command: Command) {
@@ -160,11 +161,20 @@ impl App {
             }
             Command::SwitchTheme => ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark }),
             Command::NextPane | Command::PreviousPane => {
-                let from = focus::last_seen(ctx).map(|widget| widget.interact_rect.center());
-                if let Some(pane) = self.saved.layout.neighbour(from, command == Command::NextPane) {
+                if let Some(pane) = self.saved.layout.neighbour(self.pane, command == Command::NextPane) {
                     self.show_pane(pane);
                 }
             }
+            Command::PaneLeft => self.arrange(|layout, pane| layout.move_pane(pane, Side::Left)),
+            Command::PaneRight => self.arrange(|layout, pane| layout.move_pane(pane, Side::Right)),
+            Command::PaneUp => self.arrange(|layout, pane| layout.move_pane(pane, Side::Top)),
+            Command::PaneDown => self.arrange(|layout, pane| layout.move_pane(pane, Side::Bottom)),
+            Command::TabLeft => self.arrange(|layout, pane| layout.move_tab(pane, -1)),
+            Command::TabRight => self.arrange(|layout, pane| layout.move_tab(pane, 1)),
+            Command::Wider => self.arrange(|layout, pane| layout.grow(pane, LinearDir::Horizontal, 1.0)),
+            Command::Narrower => self.arrange(|layout, pane| layout.grow(pane, LinearDir::Horizontal, -1.0)),
+            Command::Taller => self.arrange(|layout, pane| layout.grow(pane, LinearDir::Vertical, 1.0)),
+            Command::Shorter => self.arrange(|layout, pane| layout.grow(pane, LinearDir::Vertical, -1.0)),
             Command::ResetLayout => self.saved.layout = Layout::default(),
         }
     }
@@ -177,6 +187,15 @@ impl App {
     pub(super) fn show_pane(&mut self, pane: Pane) {
         self.saved.layout.bring_forward(pane);
         self.saved.layout.tab(pane).inspect(|&tab| self.focus.request(tab));
+    }
+
+    /// Moves or resizes the pane in use. Its tab takes the focus, which shows the pane that was meant.
+    fn arrange(&mut self, change: impl FnOnce(&mut Layout, Pane) -> Option<()>) {
+        let pane = self.pane.or_else(|| self.saved.layout.neighbour(None, true));
+        if let Some(pane) = pane.filter(|_| !self.pictures.is_presenting()) {
+            change(&mut self.saved.layout, pane);
+            self.show_pane(pane);
+        }
     }
 
     pub(in crate::window) fn in_session(&mut self, change: impl FnOnce(&mut Session)) {
