@@ -68,7 +68,7 @@ impl Crew {
         space.copy_out::<E>(ids, depth, explorer.known(), &mut self.run);
         let worker = self.own.get_or_insert_with(|| Worker::new(&space.system));
         worker.run::<E>(&space.system, &self.run, &mut self.harvest);
-        self.pace.note(&self.harvest);
+        self.pace.note(&self.harvest, 1);
         explorer.merge(&self.harvest)
     }
 
@@ -107,7 +107,7 @@ impl Crew {
             }
             let (mut pending, mut merged) = (VecDeque::<Option<Box<Harvest>>>::new(), 0);
             let result = loop {
-                while pending.len() < pace.backlog() * threads {
+                while pending.len() < pace.backlog(explorer.space().store.len()) * threads {
                     let (ids, depth) = explorer.waiting((!pending.is_empty()).then_some(*handed_out), pace.run());
                     let may_grow = ids.end as usize == explorer.space().store.len();
                     let least = if offers.len() < threads { pace.run().div_ceil(4) } else { pace.run() };
@@ -126,7 +126,7 @@ impl Crew {
                     break Ok(Flow::Continue);
                 } else if let Some(harvest) = pending.pop_front_if(|first| first.is_some()).flatten() {
                     merged += 1;
-                    pace.note(&harvest);
+                    pace.note(&harvest, threads);
                     match explorer.merge(&harvest) {
                         Ok(Flow::Continue) if !harvest.has_ended_early => drop(recycle.send(harvest)),
                         result => break result,
