@@ -53,10 +53,10 @@ pub(super) struct Packing {
 }
 
 impl Packing {
-    /// A `tight` packing trusts the ranges in the invariant. A value outside them gives an [`overflow`].
-    pub fn new(layout: &Layout, tight: bool) -> Self {
+    /// A value outside a `trusted` range gives an [`overflow`].
+    pub fn new(layout: &Layout, trusted: impl Iterator<Item = StatedRange>) -> Self {
         let (model, mut ranges) = (layout.model(), vec![(i64::MIN, i64::MAX); layout.slots().len()]);
-        for stated in model.machine().invariant.iter().filter(|_| tight).filter_map(|it| layout.stated_range(it)) {
+        for stated in trusted {
             let (low, high) = &mut ranges[stated.slot];
             (*low, *high) = (stated.low.max(*low), stated.high.min(*high));
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use skep_eval::{Action, Condition, Frame, Layout, Model, Routine};
+use skep_eval::{Action, Condition, Frame, Layout, Model, Routine, StatedRange};
 use skep_model::Formula;
 use skep_value::{Result, Value};
 
@@ -51,10 +51,10 @@ pub(super) struct Property {
     pub is_memoised: bool,
 }
 
-/// Leaves out repeats. Text only finds the candidates, since two machines may use one name differently.
-fn distinct<'a>(formulas: impl Iterator<Item = &'a Formula>, model: &Model) -> impl Iterator<Item = &'a Formula> {
+/// Tells a formula from repeats. Text only finds the candidates, since two machines may use one name differently.
+fn newness<'a>(model: &Model) -> impl FnMut(&'a Formula) -> bool {
     let mut firsts = FxHashMap::default();
-    formulas.filter(move |&formula| {
+    move |formula| {
         let mut types = Vec::new();
         formula.any(&mut |part| {
             types.push(part.ty.clone());
@@ -62,7 +62,7 @@ fn distinct<'a>(formulas: impl Iterator<Item = &'a Formula>, model: &Model) -> i
         });
         let first = *firsts.entry((model.print(formula, Default::default()), types)).or_insert(formula);
         std::ptr::eq(first, formula) || !first.is_like(formula)
-    })
+    }
 }
 
 impl System {
@@ -75,7 +75,9 @@ impl System {
     pub fn new(model: &Model, fixed: Vec<Option<Value>>, checks: &Checks, tight: bool) -> Result<Self> {
         let machine = model.machine();
         let layout = Layout::new(model, |index| fixed[index].clone());
-        let (packing, count) = (Packing::new(&layout, tight), layout.slots().len());
+        let stated = |conjunct| (conjunct, tight.then(|| layout.stated_range(conjunct)).flatten());
+        let invariant = machine.invariant.iter().map(stated).collect_vec();
+        let (packing, count) = (Packing::new(&layout, invariant.iter().filter_map(|it| it.1)), layout.slots().len());
         // A result that depends on the whole state is never needed twice.
         let can_repeat = |reads: &[usize]| !model.is_plain() && reads.len() < count;
         let transition = |id| {
@@ -94,10 +96,9 @@ impl System {
                 routine,
             }
         };
-        let property = |kind, formula: &Formula| {
+        let property = |kind, (formula, range): (&Formula, Option<StatedRange>)| {
             let condition = layout.condition(formula);
             let is_memoised = can_repeat(&condition.reads) && !condition.is_cheap;
-            let range = (tight && kind == FindingKind::Invariant).then(|| layout.stated_range(formula)).flatten();
             Property {
                 kind,
                 holds_if: range.filter(|it| it.is_exact).and_then(|it| packing.test_of(it)),
@@ -107,14 +108,16 @@ impl System {
                 is_memoised,
             }
         };
-        let invariant = machine.invariant.iter().filter(|_| checks.invariant);
+        let mut is_new = newness(model);
+        let invariant = invariant.into_iter().filter(|(conjunct, _)| checks.invariant && is_new(conjunct));
         let assertions = machine.assertions.iter().filter(|_| checks.assertions);
         let claims = itertools::chain!(
-            distinct(invariant, model).map(|it| (FindingKind::Invariant, it)),
-            assertions.map(|it| (FindingKind::Assertion, it)),
-            checks.goal.iter().map(|it| (FindingKind::Goal, it)),
+            invariant.map(|it| (FindingKind::Invariant, it)),
+            assertions.map(|it| (FindingKind::Assertion, (it, None))),
+            checks.goal.iter().map(|it| (FindingKind::Goal, (it, None))),
         );
-        let open = claims.filter(|&(kind, formula)| !checks.reduction.iter().any(|known| known.proves(kind, formula)));
+        let open =
+            claims.filter(|&(kind, (formula, _))| !checks.reduction.iter().any(|known| known.proves(kind, formula)));
         let known =
             fixed.iter().zip(&machine.constants).filter_map(|(value, constant)| Some((value.as_ref()?, &constant.ty)));
         // A trace must begin in the very state that was asked for.
@@ -126,8 +129,8 @@ impl System {
             first_variable: count - machine.variables.len(),
             initialisation: layout.routine(Action::Initialise, &[]),
             operations: machine.operation_ids().map(transition).collect(),
-            properties: open.map(|(kind, formula)| property(kind, formula)).collect(),
-            scope: machine.scope.as_ref().map(|scope| property(FindingKind::Goal, scope)),
+            properties: open.map(|(kind, claim)| property(kind, claim)).collect(),
+            scope: machine.scope.as_ref().map(|scope| property(FindingKind::Goal, (scope, None))),
             layout,
             packing,
             is_plain: model.is_plain(),
