@@ -54,7 +54,7 @@ fn a_heuristic_leads_straight_to_the_violation() {
     let model = model(GRID);
     let order = Order::Heuristic(model.machine().heuristic.clone().unwrap());
     let outcome = explore(&model, Checks { order, ..Checks::of(&model) });
-    assert_eq!((outcome.verdict(), outcome.progress.expanded), (Verdict::Violated, 8));
+    assert_eq!((outcome.verdict(), outcome.progress.expanded), (Verdict::Violated, 7));
 }
 
 #[test]
@@ -72,6 +72,18 @@ fn endless_work_is_interrupted_and_decides_nothing() {
         assert_eq!(outcome.verdict(), Verdict::Incomplete, "{operations}");
         assert_eq!(outcome.interruption.map(|fault| fault.kind()), Some(FaultKind::Interrupted));
     }
+}
+
+#[test]
+fn a_violation_is_reported_although_an_operation_never_ends_there() {
+    let model = model(
+        "MACHINE Main VARIABLES x INVARIANT x : NATURAL & x /= 1 INITIALISATION x := 0 OPERATIONS up = x := x + 1;
+         spin = WHILE x > 0 & x < 10**15 DO x := x + 1 INVARIANT x >= 0 VARIANT 10**15 - x END END",
+    );
+    let first = explore(&model, Checks::of(&model));
+    let all = Control::new().with_time_limit(Duration::from_secs(1)).run(|| explore(&model, exhaustive(&model)));
+    assert_eq!([&first, &all].map(|it| it.findings[0].trace.len()), [2, 2]);
+    assert!(first.interruption.is_none() && all.interruption.is_some());
 }
 
 #[test]

@@ -7,7 +7,7 @@ use skep_model::Formula;
 use skep_value::Fault;
 
 use super::store::Store;
-use super::{Finding, Order, Reduction};
+use super::{Finding, Marks, Order, Reduction};
 use crate::State;
 
 /// What to look for, and how far.
@@ -95,6 +95,12 @@ impl Outcome {
     /// Whether every state found was expanded.
     pub fn is_exhausted(&self) -> bool {
         self.progress.expanded == self.progress.states && self.interruption.is_none()
+    }
+
+    pub(super) fn kinds(&self) -> Marks {
+        let mut kinds = Marks::default();
+        self.findings.iter().for_each(|finding| kinds.add(Some(finding.kind)));
+        kinds
     }
 
     pub fn verdict(&self) -> Verdict {

@@ -90,6 +90,11 @@ impl Harvest {
     }
 
     #[inline(always)]
+    pub fn has_news(&self, known: Marks) -> bool {
+        self.findings.iter().any(|(_, kind, _)| !known.has(*kind))
+    }
+
+    #[inline(always)]
     pub fn successor(&self, at: usize, width: usize) -> (&[u64], u32) {
         (&self.successors[at * width..][..width], self.hashes[at])
     }

@@ -66,19 +66,19 @@ impl Search {
 
     /// Runs until the end, a limit, an interruption or, unless all is to be explored, a new kind of finding.
     pub fn run(&mut self, mut report: impl FnMut(Progress)) -> Outcome {
-        let mut known = Marks::default();
-        self.outcome.findings.iter().for_each(|finding| known.add(Some(finding.kind)));
-        self.outcome.interruption = Control::new().with_memory_guard().run(|| self.explore(known, &mut report)).err();
+        let reported = self.outcome.kinds();
+        self.outcome.interruption =
+            Control::new().with_memory_guard().run(|| self.explore(reported, &mut report)).err();
         self.outcome.clone()
     }
 
-    /// `known` has the kinds of finding that earlier runs gave.
-    fn explore(&mut self, known: Marks, report: &mut dyn FnMut(Progress)) -> Result<()> {
+    /// `reported` has the kinds of finding that earlier runs gave.
+    fn explore(&mut self, reported: Marks, report: &mut dyn FnMut(Progress)) -> Result<()> {
         let walk = match self.walk.take() {
             Some(walk) => walk,
             None => self.set_up(&[]).and_then(Walk::new)?,
         };
-        self.walk.insert(walk).go(&self.checks, known, &mut self.outcome, report)
+        self.walk.insert(walk).go(&self.checks, reported, &mut self.outcome, report)
     }
 
     /// Expands the root if the search starts there, and compiles the model for the constants found.

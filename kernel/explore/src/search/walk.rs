@@ -29,11 +29,11 @@ impl Walk {
         Ok(Self { space, frontier, crew: Crew::default() })
     }
 
-    /// Goes on until the end, a limit or, unless all is to be explored, a finding of a kind that is not `known`.
+    /// Goes on until the end, a limit or, unless all is to be explored, a finding of a kind that is not `reported`.
     pub fn go(
         &mut self,
         checks: &Checks,
-        known: Marks,
+        reported: Marks,
         outcome: &mut Outcome,
         report: &mut dyn FnMut(Progress),
     ) -> Result<()> {
@@ -41,7 +41,8 @@ impl Walk {
         frontier.resume();
         let (max_states, max_depth) = (checks.state_limit(), checks.max_depth.unwrap_or(usize::MAX));
         let reporter = Reporter { report, last: Instant::now(), work: 0 };
-        let mut leg = Leg { space, frontier, known, max_states, max_depth, outcome, reporter };
+        let mut leg =
+            Leg { space, frontier, reported, known: outcome.kinds(), max_states, max_depth, outcome, reporter };
         while !leg.has_found() && leg.outcome.progress.expanded < leg.outcome.progress.states {
             if leg.waiting(None, 1).0.is_empty() {
                 return Err(limit_reached("depth"));
@@ -83,6 +84,8 @@ impl Reporter<'_> {
 struct Leg<'a> {
     space: &'a mut Space,
     frontier: &'a mut Frontier,
+    /// The kinds of finding that earlier runs gave.
+    reported: Marks,
     known: Marks,
     max_states: usize,
     max_depth: usize,
@@ -119,7 +122,7 @@ impl Explorer for Leg<'_> {
 
 impl Leg<'_> {
     fn has_found(&self) -> bool {
-        !self.space.system.checks.all && self.outcome.findings.iter().any(|finding| !self.known.has(finding.kind))
+        !self.space.system.checks.all && self.known != self.reported
     }
 
     #[inline(always)]
@@ -151,11 +154,12 @@ impl Leg<'_> {
             progress.depth = progress.depth.max(self.frontier.advance(space)?);
         }
         self.reporter.note(harvest.work, &outcome.progress);
-        if let Some(interruption) = &harvest.interruption {
-            // What was found in the unfinished state is true all the same.
-            space.note(harvest.expanded.len(), harvest, outcome)?;
-            return Err(interruption.clone());
+        if !harvest.has_ended_early {
+            return Ok(Flow::Continue);
         }
-        Ok(if harvest.has_ended_early && self.has_found() { Flow::Stop } else { Flow::Continue })
+        // What was found in an unfinished state is true all the same.
+        space.note(harvest.expanded.len(), harvest, outcome)?;
+        self.known = outcome.kinds();
+        harvest.interruption.clone().map_or(Ok(if self.has_found() { Flow::Stop } else { Flow::Continue }), Err)
     }
 }

@@ -58,8 +58,9 @@ impl Worker {
         // `chunks` would divide, which shows when a run has one state.
         while let Some((pair, later)) = rest.split_at_checked(2 * width).filter(|_| !harvest.has_ended_early) {
             rest = later;
-            match self.visit::<E>(system, pair.split_at(width), run.depth, harvest) {
-                Ok(transitions) => {
+            match self.visit::<E>(system, pair.split_at(width), run, harvest) {
+                Ok(None) => harvest.has_ended_early = true,
+                Ok(Some(transitions)) => {
                     while let Some(successor) = harvest.successors[harvest.hashes.len() * width..].get(..width) {
                         harvest.hashes.push(hash(successor));
                     }
@@ -70,21 +71,21 @@ impl Worker {
             if E::EDGES {
                 harvest.edges.marks.push(std::mem::take(&mut harvest.edges.marked));
             }
-            harvest.has_ended_early |= harvest.successors.len() > MAX_HARVEST && !rest.is_empty()
-                || harvest.findings.iter().any(|(_, kind, _)| !system.checks.all && !run.known.has(*kind));
+            harvest.has_ended_early |=
+                harvest.successors.len() > MAX_HARVEST && !rest.is_empty() || !E::EDGES && harvest.has_news(run.known);
         }
         harvest.work = progress().saturating_sub(started);
     }
 
-    /// Returns the number of transitions.
+    /// Returns the number of transitions, or `None` where a finding must be reported first: an operation may never end.
     #[inline(always)]
     fn visit<E: Explorer>(
         &mut self,
         system: &System,
         (state, parent): (&[u64], &[u64]),
-        depth: usize,
+        run: &Run,
         harvest: &mut Harvest,
-    ) -> Result<u64> {
+    ) -> Result<Option<u64>> {
         spend(state.len())?;
         let start = harvest.successors.len();
         // States outside the scope end a path, so with one, steps that commute may not be swapped.
@@ -92,6 +93,9 @@ impl Worker {
         let is_initialised = state[0] & INITIALISED != 0;
         if is_initialised {
             self.check(system, state, parent, harvest)?;
+            if !E::EDGES && harvest.has_news(run.known) {
+                return Ok(None);
+            }
         }
         self.filter.instances.clear();
         let mut tally = Tally { parent, transitions: 0, is_certain: true, instances: &mut self.filter.instances };
@@ -145,9 +149,9 @@ impl Worker {
             if !is_certain {
                 self.filter.instances.clear();
             }
-            harvest.reduced.push(self.filter.apply(reduction, depth, &mut harvest.successors, start, state.len()));
+            harvest.reduced.push(self.filter.apply(reduction, run.depth, &mut harvest.successors, start, state.len()));
         }
-        Ok(transitions)
+        Ok(Some(transitions))
     }
 
     /// Evaluates the properties that the step into this state can have changed. The parent has passed the others.

@@ -32,8 +32,7 @@ impl StateSpace {
 
     pub(super) fn of_origins(mut space: Space, outcome: Outcome) -> Self {
         let origins = space.store.len() as u32;
-        let mut root_marks = Marks::default();
-        outcome.findings.iter().for_each(|finding| root_marks.add(Some(finding.kind)));
+        let mut root_marks = outcome.kinds();
         outcome.cuts.iter().for_each(|_| root_marks.add(None));
         let (mut outgoing, mut edges) = (Vec::new(), Vec::new());
         let mut transitions = vec![0; space.system.layout.model().machine().operations.len() + 2];
