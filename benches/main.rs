@@ -1,6 +1,7 @@
 //! `cargo bench` times every feature in every interface. `cargo bench -- GROUP [ARGUMENT…]` looks closer at one part.
 
 mod analysis;
+mod cancel;
 #[path = "../tests/window/driver.rs"]
 mod driver;
 mod event_b;
@@ -14,11 +15,10 @@ mod picture;
 mod temporal;
 mod window;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use skep_kernel::{Model, Settings, load};
+use skep_kernel::{Model, Settings, load_text};
 
 // The allocator of the program.
 #[global_allocator]
@@ -26,8 +26,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Group = fn(&[String]);
 
-const GROUPS: [(&str, Group); 10] = [
+const GROUPS: [(&str, Group); 11] = [
     ("features", features::run),
+    ("cancel", cancel::run),
     ("kernel", |_| kernel::run()),
     ("event-b", |_| event_b::run()),
     ("analysis", |_| analysis::run()),
@@ -54,8 +55,7 @@ fn in_workspace(path: impl AsRef<Path>) -> PathBuf {
 }
 
 fn model(text: &str) -> Model {
-    let files = HashMap::from([("Bench.mch".into(), text.to_owned())]);
-    load("Bench.mch".as_ref(), &files, &Settings::default()).unwrap_or_else(|report| panic!("{report}"))
+    load_text(text, &Settings::default()).unwrap_or_else(|report| panic!("{report}"))
 }
 
 /// The time and the remark of the fastest run.

@@ -25,7 +25,7 @@ pub use skep_syntax::{
 };
 pub use skep_temporal as temporal;
 pub use skep_validate::*;
-pub use skep_value::{Control, Fault, FaultKind, Set, Value};
+pub use skep_value::{Bulky, Control, Fault, FaultKind, Set, Value};
 
 /// Loads the machine at `path`, with all that it refers to, and decides its set sizes.
 pub fn load(path: &Path, files: &dyn Files, settings: &Settings) -> Result<Model, Report> {

@@ -96,3 +96,26 @@ fn a_refinement_runs_in_step_with_its_abstraction_until_it_cannot() {
         ("Step 3: lend(1)".into(), "3lend(1)|cannotfollow".into())
     );
 }
+
+#[test]
+fn stop_ends_an_endless_check_with_no_verdict() {
+    let mut window = Window::machine(
+        "MACHINE M VARIABLES x INVARIANT x : NATURAL INITIALISATION x := 0 OPERATIONS up = x := x + 1 END",
+    );
+    window.press(Modifiers::NONE, Key::L);
+    window.type_text("G {x >= 0}");
+    window.harness.key_press(Key::Enter);
+    window.draw_until(|window| says(window, "so far"));
+    window.press(Modifiers::COMMAND, Key::Period);
+    assert!(says(&window, "with no verdict") && !says(&window, "so far"));
+}
+
+#[test]
+fn a_refinement_without_an_initial_state_is_said_to_be_vacuous() {
+    let mut window = Window::new();
+    window.write("Shelf.mch", SHELF);
+    let barren = LAX.replace("VARIABLES", "CONSTANTS k PROPERTIES k : 1..2 & k > 2 VARIABLES");
+    window.open(&window.write("Lax.ref", &barren));
+    window.press(Modifiers::COMMAND, Key::F5);
+    assert!(says(&window, "Lax refines Shelf in traces, but only because it has no initial state"));
+}

@@ -103,7 +103,7 @@ fn finding(refinement: &Refinement, witness: &Witness) -> Json {
 fn text(refinement: &Refinement, question: Question, comparison: &Comparison, started: Instant) -> String {
     let model = refinement.concrete();
     let mut lines = comparison.witness.iter().flat_map(|witness| side_by_side(refinement, witness)).collect_vec();
-    lines.push(verdict_line(comparison.verdict(), &refinement.summary(question, comparison.verdict())));
+    lines.push(verdict_line(comparison.verdict(), &refinement.summary(question, comparison)));
     lines.push(format!("  {}", counts(comparison.progress, started)));
     let silent = refinement.silent().join(", ");
     lines.extend((!silent.is_empty()).then(|| format!("  silent: {silent}")));

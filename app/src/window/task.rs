@@ -33,13 +33,8 @@ pub enum Progress<'a, T> {
 pub struct Task<T> {
     result: Arc<OnceLock<Result<T, String>>>,
     control: Control,
-    search: Option<Arc<Search>>,
-}
-
-/// What a search shares with its owner while it runs.
-struct Search {
-    states: AtomicUsize,
-    end: Control,
+    /// How many a search has found so far.
+    states: Arc<AtomicUsize>,
 }
 
 impl<T> Task<T> {
@@ -72,14 +67,8 @@ impl<T> Task<T> {
         matches!(self.progress(), Progress::Working)
     }
 
-    /// How many states a search has found so far.
     pub fn states(&self) -> usize {
-        self.search.as_ref().map_or(0, |search| search.states.load(Ordering::Relaxed))
-    }
-
-    /// Ends a search. Unlike one that is dropped, it still says how far it got.
-    pub fn end(&self) {
-        self.search.iter().for_each(|search| search.end.cancel());
+        self.states.load(Ordering::Relaxed)
     }
 }
 
@@ -148,11 +137,10 @@ impl Workers {
         limit: Duration,
         work: impl FnOnce(&dyn Fn(usize)) -> T + Send + 'static,
     ) -> Task<T> {
-        let search = Arc::new(Search { states: 0.into(), end: Control::new().with_time_limit(limit) });
-        let own = search.clone();
-        let mut task =
-            self.spawn_aside(move || own.end.run(|| work(&|states| own.states.store(states, Ordering::Relaxed))));
-        task.search = Some(search);
+        let (states, control) = (Arc::<AtomicUsize>::default(), Control::new().with_time_limit(limit));
+        let found = states.clone();
+        let mut task = self.spawn_aside(move || control.run(|| work(&|count| found.store(count, Ordering::Relaxed))));
+        task.states = states;
         task
     }
 
@@ -161,7 +149,7 @@ impl Workers {
         unfinished: Arc<Mutex<Unfinished>>,
         work: impl FnOnce() -> Result<T, String> + Send + 'static,
     ) -> Task<T> {
-        let task = Task { result: Arc::default(), control: Control::new().with_memory_guard(), search: None };
+        let task = Task { result: Arc::default(), control: Control::new().with_memory_guard(), states: Arc::default() };
         let (result, control) = (task.result.clone(), task.control.clone());
         let ctx = self.ctx.clone();
         let ticket = {

@@ -1,7 +1,6 @@
 //! Walks through a machine's states: one step at a time for a user, or all of them in a search.
 
 mod animator;
-mod bulky;
 mod history;
 mod inspect;
 mod search;
@@ -10,7 +9,6 @@ mod steer;
 mod why;
 
 pub use animator::{Animator, Filter, Steps};
-pub use bulky::Bulky;
 pub use history::{History, NodeId, RailRow, Rails, Transition};
 pub use inspect::{Change, ChangeKind, Part, Parts, Typed};
 pub use search::{

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::{Fault, FaultKind, Result};
+use crate::{Bulky, Fault, FaultKind, Result};
 
 /// How much work passes between two looks at the clock.
 const INTERVAL: i64 = 4096;
@@ -150,11 +150,15 @@ pub fn charge(work: usize) {
 /// an interruption leaves it there to finish unheard.
 #[inline]
 pub fn aside<T: Send + 'static>(work: usize, job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    if work <= BRIEF { Ok(job()) } else { spend(work).and_then(|()| wait_for(job)) }
+    if work <= BRIEF { Ok(job()) } else { wait_for(work, job) }
 }
 
 #[cold]
-fn wait_for<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+fn wait_for<T: Send + 'static>(work: usize, job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    if let Err(interruption) = spend(work) {
+        drop(Bulky::from(job));
+        return Err(interruption);
+    }
     // Dropping the sender ends the wait, also in a panic.
     let ((sender, ended), controls) = (mpsc::channel::<()>(), Control::active());
     let thread = std::thread::spawn(move || {

@@ -3,6 +3,7 @@
 //! Values carry no type: `TRUE`, the second element of an enumerated set and the integer 1 are the same word.
 //! Every finite value has one canonical form, so `==` and hashing are structural.
 
+mod bulky;
 pub mod control;
 mod fault;
 pub mod number;
@@ -10,6 +11,7 @@ mod pile;
 mod set;
 mod value;
 
+pub use bulky::Bulky;
 pub use control::Control;
 pub use fault::{Fault, FaultKind, Result};
 pub use pile::Pile;

@@ -1,25 +1,36 @@
 //! Gathers the elements of a set, and refuses more than memory should hold.
 
-use crate::{Fault, Result, Set, Value};
+use crate::control::BRIEF;
+use crate::{Bulky, Fault, Result, Set, Value};
 
 /// The most memory that the elements of one set may own. Few elements can be very large ones.
 const MAX_BYTES: usize = 1 << 30;
 
 /// Values, or the two sides of pairs.
-pub struct Pile<T> {
+pub struct Pile<T: Send + 'static> {
     items: Vec<T>,
     limit: usize,
     bytes: usize,
 }
 
-impl<T> Pile<T> {
+/// A pile is dropped full only when its work was cut or interrupted.
+impl<T: Send> Drop for Pile<T> {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.items.is_empty() && self.items.len() + self.bytes / size_of::<Value>() > BRIEF {
+            drop(Bulky::from(std::mem::take(&mut self.items)));
+        }
+    }
+}
+
+impl<T: Send> Pile<T> {
     /// For at most `limit` items.
     pub fn new(limit: usize) -> Self {
         Self { items: Vec::new(), limit, bytes: 0 }
     }
 
-    pub fn into_vec(self) -> Vec<T> {
-        self.items
+    pub fn into_vec(mut self) -> Vec<T> {
+        std::mem::take(&mut self.items)
     }
 
     #[inline]
@@ -39,7 +50,7 @@ impl Pile<Value> {
     }
 
     pub fn into_set(self) -> Result<Set> {
-        Set::gather(self.items)
+        Set::gather(self.into_vec())
     }
 }
 
@@ -50,6 +61,6 @@ impl Pile<(Value, Value)> {
     }
 
     pub fn into_set(self) -> Result<Set> {
-        Set::gather_pairs(self.items)
+        Set::gather_pairs(self.into_vec())
     }
 }

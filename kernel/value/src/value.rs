@@ -1,10 +1,12 @@
 //! The value type.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 
 use dashu_int::IBig;
 use triomphe::{Arc, ThinArc};
 
+use crate::control::{charge, spend, tick};
 use crate::{Fault, Result, Set};
 
 /// Two words, cheap to clone.
@@ -137,6 +139,26 @@ impl Value {
         }
     }
 
+    /// As [`Hash::hash`], but it can be interrupted: parts that are shared count each time, so it can take very long.
+    #[inline]
+    pub fn digest(&self, hasher: &mut impl Hasher) -> Result<()> {
+        if let Value::Int(word) = self {
+            hasher.write_i64(*word);
+            return Ok(());
+        }
+        self.digest_compound(hasher)
+    }
+
+    fn digest_compound(&self, hasher: &mut impl Hasher) -> Result<()> {
+        match self {
+            Value::Pair(pair) => pair.0.digest(hasher).and_then(|()| pair.1.digest(hasher)),
+            Value::Record(fields) => fields.digest(hasher),
+            Value::Set(set) => set.digest(hasher),
+            Value::Text(text) => spend(text.len() / 64).map(|()| text.hash(hasher)),
+            _ => tick().map(|()| self.hash(hasher)),
+        }
+    }
+
     /// The memory behind the value that no other value shares.
     #[inline]
     pub(crate) fn own_bytes(&self) -> usize {
@@ -237,7 +259,7 @@ impl<T, H> Slice<T, H> {
     #[inline]
     pub(crate) fn new(header: H, items: impl ExactSizeIterator<Item = T>) -> Self {
         if items.len() > 64 {
-            crate::control::charge(items.len() / 4);
+            charge(items.len() / 4);
         }
         Self(ThinArc::from_header_and_iter(header, items))
     }
@@ -255,6 +277,16 @@ impl<T, H> Slice<T, H> {
     pub(crate) fn own_bytes(&self, behind: impl Fn(&T) -> usize) -> usize {
         let is_unique = ThinArc::strong_count(&self.0) == 1;
         if is_unique { size_of_val(&**self) + self.iter().map(behind).sum::<usize>() } else { 0 }
+    }
+}
+
+impl<H> Slice<Value, H> {
+    pub(crate) fn digest(&self, hasher: &mut impl Hasher) -> Result<()> {
+        hasher.write_usize(self.len());
+        self.chunks(1024).try_for_each(|chunk| {
+            spend(chunk.len().div_ceil(4))?;
+            chunk.iter().try_for_each(|value| value.digest(hasher))
+        })
     }
 }
 

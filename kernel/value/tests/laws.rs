@@ -148,3 +148,29 @@ fn a_pile_counts_the_memory_that_its_values_own() {
     assert!(copies.push(shared).unwrap_err().is_cut());
     assert_eq!((0..100).position(|_| originals.push(large()).is_err()), Some(64));
 }
+
+/// So many that the operators run on a thread of their own.
+const MANY: i64 = 300_000;
+
+#[test]
+fn long_sequences_and_relations_obey_the_same_laws() {
+    let sequence = |items: &mut dyn Iterator<Item = i64>| Set::sequence(items.map(Value::Int).collect());
+    let long = sequence(&mut (1..=MANY));
+    assert_eq!(long.reverse(), Ok(sequence(&mut (1..=MANY).rev())));
+    assert_eq!(long.tail().unwrap().prepend(Value::Int(1)).as_ref(), Ok(&long));
+    assert_eq!(long.front().unwrap().append(Value::Int(MANY)).as_ref(), Ok(&long));
+    let twice = sequence(&mut (1..=MANY).chain(1..=MANY));
+    assert_eq!(long.concatenate(&long).as_ref(), Ok(&twice));
+    assert_eq!(Set::sequence(vec![long.clone().into(); 2]).flatten(), Ok(twice));
+    assert_eq!(long.with_point(Value::Int(1), Value::Int(0)), Ok(sequence(&mut [0].into_iter().chain(2..=MANY))));
+    assert_eq!((long.inverse(), long.range_of()), (Ok(long.clone()), Ok(Set::range(1, MANY))));
+    assert_eq!(long.tail().unwrap().reachable_from(&Set::range(1, 1)), Ok(Set::range(2, MANY)));
+}
+
+#[test]
+fn hashing_a_value_with_shared_parts_can_be_interrupted() {
+    let doubled = |value: Value, _| Set::sequence(vec![value; 2]).into();
+    let (value, mut hasher) = ((0..60).fold(Value::Int(100), doubled), std::hash::DefaultHasher::new());
+    let digest = skep_value::control::with_allowance(100_000, || value.digest(&mut hasher));
+    assert_eq!(digest.map_err(|fault| fault.kind()), Err(skep_value::FaultKind::Interrupted));
+}

@@ -186,7 +186,7 @@ fn activity(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
             );
         }
         (_, Some(time), _) => say(&format!("Working for {} s", time.as_secs()), colors.text, stop),
-        (.., None) if let Some(check) = session.searches().find(|it| it.is_running()) => {
+        (.., None) if let Some(check) = session.searches().find(|it| it.standing() == Standing::Running) => {
             let verb = if check.goal.is_some() { "Searching" } else { "Checking" };
             say(&format!("{verb}: {}", statistics(check)), colors.text, Some(("Pause", Command::PauseCheck)));
         }

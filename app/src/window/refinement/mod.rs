@@ -75,8 +75,9 @@ impl Comparing {
         self.running.is_some()
     }
 
-    pub fn stop(&self) {
-        self.running.iter().for_each(|(task, _)| task.end());
+    /// Says how many states the check had found.
+    pub fn stop(&mut self) -> usize {
+        self.running.take().map_or(0, |(task, _)| task.states())
     }
 
     /// Follows the history afresh, where that was stopped.
@@ -152,7 +153,7 @@ impl Session {
         let task = self.engine.spawn_search(plan, move |engine, report| {
             let refinement = read(engine)?;
             let comparison = refinement.check(question, report);
-            Ok(Arc::new(Answer { summary: refinement.summary(question, comparison.verdict()), comparison }))
+            Ok(Arc::new(Answer { summary: refinement.summary(question, &comparison), comparison }))
         });
         self.comparing = Comparing { running: Some((task, opens_from)), ..self.comparing.renewed() };
     }

@@ -162,7 +162,9 @@ impl Check {
     }
 
     pub fn was_paused(&self) -> bool {
-        !self.is_running() && self.findings().is_some_and(|it| it.was_paused)
+        // A step that cannot be interrupted may still be ending.
+        let reported = || self.findings().is_some_and(|it| it.was_paused);
+        self.running.as_ref().map_or_else(reported, |running| running.pause.is_cancelled())
     }
 
     pub fn can_resume(&self) -> bool {
@@ -171,7 +173,11 @@ impl Check {
 
     pub fn standing(&self) -> Standing {
         let Some(Findings { outcome, .. }) = self.findings().filter(|_| !self.is_running()) else {
-            return if self.is_running() { Standing::Running } else { Standing::Failed };
+            return match self.is_running() {
+                true if self.was_paused() => Standing::Incomplete,
+                true => Standing::Running,
+                false => Standing::Failed,
+            };
         };
         // An error outweighs a goal that was reached before it.
         let worst = outcome.findings.iter().min_by_key(|finding| finding.kind == FindingKind::Goal);

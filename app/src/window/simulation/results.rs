@@ -24,7 +24,8 @@ pub fn show(ui: &mut Ui, study: &Study, run: &mut String, out: &mut Outbox) {
         ui.colored_label(colors(ui).unknown, "The model or the simulation has changed. Run the experiment again.");
     }
     match study.stand() {
-        Stand::Running(interim) => progress(ui, &interim, Id::new(study.started)),
+        Stand::Running(interim) => progress(ui, icons::HOURGLASS, "", &interim, Id::new(study.started)),
+        Stand::Stopped(interim) => progress(ui, icons::STOP, "Stopped at ", &interim, Id::new(study.started)),
         Stand::Refused(report) => {
             let is_in_file =
                 |span: skep_kernel::Span| report.sources.get(span.file).is_some_and(|it| it.path.is_file());
@@ -46,9 +47,9 @@ fn headline(ui: &mut Ui, icon: &str, text: &str, color: Color32) {
     ui.add(Label::new(Text::default().and(&format!("{icon}  {text}"), look::bold(sizes().text + 1.0), color)).wrap());
 }
 
-fn progress(ui: &mut Ui, interim: &Interim, occasion: Id) {
+fn progress(ui: &mut Ui, icon: &str, preface: &str, interim: &Interim, occasion: Id) {
     let counts = format!("{} of {}", grouped(interim.runs as usize), counted(interim.planned as usize, "run"));
-    headline(ui, icons::HOURGLASS, &counts, colors(ui).accent);
+    headline(ui, icon, &format!("{preface}{counts}"), colors(ui).accent);
     let share = interim.runs as f32 / interim.planned as f32;
     ui.add(ProgressBar::new(share).desired_height(6.0).fill(colors(ui).accent));
     ui.weak(interim.estimate.as_ref().map(|it| format!("So far: {it}")).unwrap_or_default());

@@ -31,6 +31,8 @@ pub struct Interim {
 
 pub enum Stand<'a> {
     Running(Interim),
+    /// A step that cannot be interrupted may still be ending.
+    Stopped(Interim),
     Done(&'a Results, &'a Histogram),
     Refused(Report),
 }
@@ -64,6 +66,7 @@ impl Study {
 
     pub fn stand(&self) -> Stand<'_> {
         match self.task.progress() {
+            Progress::Working if self.stop.is_cancelled() => Stand::Stopped(self.interim.lock().clone()),
             Progress::Working => Stand::Running(self.interim.lock().clone()),
             Progress::Done(Ok((results, histogram))) => Stand::Done(results, histogram),
             Progress::Done(Err(report)) => Stand::Refused(report.clone()),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use skep_kernel::Verdict;
 use skep_kernel::temporal::{Options, Property, check};
+use skep_kernel::{Verdict, counted};
 
 use super::{Entry, Standing, TemporalMessage};
 use crate::window::App;
@@ -87,14 +87,13 @@ impl Session {
     }
 
     pub fn stop_judging(&mut self) {
-        self.comparing.stop();
-        for entry in &mut self.temporal.entries {
-            match &entry.standing {
-                Standing::Running(task) => task.end(),
-                Standing::Waiting => entry.standing = Standing::Unchecked,
-                _ => {}
+        let mut states = self.comparing.stop();
+        for entry in self.temporal.entries.iter_mut().filter(|it| it.is_checking()) {
+            if let Standing::Running(task) = std::mem::replace(&mut entry.standing, Standing::Unchecked) {
+                states += task.states();
             }
         }
+        self.notice = Some(Notice::warning(format!("Stopped after {}, with no verdict", counted(states, "state"))));
     }
 
     fn check_formula(&mut self, index: usize, opens: bool) {

@@ -1,12 +1,12 @@
 //! Numbers for the values that do not fit into a packed state. All threads share them.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use skep_value::{Fault, FaultKind, Result, Value};
 
 const RECENT: usize = 1 << 14;
@@ -31,7 +31,8 @@ impl Interned {
     }
 
     pub fn number(&self, value: &Value) -> Result<u32> {
-        let hash = FxBuildHasher.hash_one(value);
+        let mut hasher = FxHasher::default();
+        let hash = value.digest(&mut hasher).map(|()| hasher.finish())?;
         let recent = &self.recent[hash as usize % RECENT];
         match recent.load(Acquire) {
             seen if seen >> 32 == hash >> 32 && self.values.get(seen as u32 as usize) == Some(value) => Ok(seen as u32),

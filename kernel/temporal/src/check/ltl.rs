@@ -3,8 +3,7 @@
 //! Most of a round is breadth first, which keeps counterexamples short and cannot get lost in an endless branch. The
 //! rest is one dive, which closes long loops in a space too wide to finish.
 
-use skep_explore::Bulky;
-use skep_value::Result;
+use skep_value::{Bulky, Result};
 
 use super::cycles::{Cycles, Path};
 use super::product::Product;

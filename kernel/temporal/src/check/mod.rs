@@ -11,8 +11,8 @@ mod system;
 mod vacuity;
 mod witness;
 
-use skep_explore::{Bulky, Edge, Progress, State, StateId, Step, Verdict};
-use skep_value::{Control, Fault, Result};
+use skep_explore::{Edge, Progress, State, StateId, Step, Verdict};
+use skep_value::{Bulky, Control, Fault, Result};
 
 use crate::{Ending, Logic, Property, Table};
 pub(crate) use limits::{Reporter, state_limit};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use skep_eval::Action;
-use skep_explore::{Animator, Bulky, Stage, State, Step};
+use skep_explore::{Animator, Stage, State, Step};
 use skep_syntax::{Notation, Span, with_deep_stack};
-use skep_value::Result;
+use skep_value::{Bulky, Result};
 
 use super::Pair;
 use super::lts::ROOT;

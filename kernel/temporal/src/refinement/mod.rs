@@ -110,6 +110,8 @@ pub struct Comparison {
     pub progress: Progress,
     pub cuts: Vec<Fault>,
     pub interruption: Option<Fault>,
+    /// Whether no initial state of the refinement was found.
+    pub is_vacuous: bool,
 }
 
 impl Comparison {
@@ -172,10 +174,13 @@ impl Refinement {
     }
 
     /// A verdict in words.
-    pub fn summary(&self, question: Question, verdict: Verdict) -> String {
+    pub fn summary(&self, question: Question, comparison: &Comparison) -> String {
         let (own, other) = (&self.concrete().machine().name, &self.abstraction().machine().name);
         let (semantics, is_glued) = (question.semantics.title(), question.gluing && self.has_gluing());
-        match verdict {
+        match comparison.verdict() {
+            Verdict::Holds if comparison.is_vacuous => {
+                format!("{own} refines {other} in {semantics}, but only because it has no initial state")
+            }
             Verdict::Holds if is_glued => {
                 format!("{own} refines {other} in {semantics}, and the gluing invariant holds")
             }
@@ -199,6 +204,7 @@ impl Refinement {
             let mut search = Search::new(&self.0, question)?;
             let result = search.run(&mut Reporter::new(&mut report));
             (comparison.progress, comparison.cuts) = (search.progress, std::mem::take(&mut search.cuts));
+            comparison.is_vacuous = !search.has_initialised();
             let Some(found) = &search.found else { return result };
             let (flaw, (trace, ending)) = (found.flaw, search.trace(found));
             let mut follower = Follower::new(&self.0, search.into_normal_form());

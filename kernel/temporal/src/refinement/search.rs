@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use skep_eval::Action;
-use skep_explore::{Bulky, Progress, Stage, Step};
+use skep_explore::{Progress, Stage, Step};
 use skep_value::control::tick;
-use skep_value::{Fault, Result};
+use skep_value::{Bulky, Fault, Result};
 
 use super::lts::{Lts, Outgoing, ROOT};
 use super::normal::{NormalForm, note};
@@ -214,6 +214,10 @@ impl Search {
         }
         loops.into_iter().for_each(|(entry, cycle)| self.offer(Flaw::Divergence, entry, cycle));
         Ok(())
+    }
+
+    pub fn has_initialised(&self) -> bool {
+        self.concrete.labels.iter().any(|label| label.0 == Action::Initialise)
     }
 
     fn state_at(&self, place: u32) -> u32 {

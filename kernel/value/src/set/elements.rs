@@ -110,15 +110,28 @@ impl Set {
     }
 
     #[inline]
-    fn listing<T: Send + 'static>(&self, list: impl FnOnce(&Set) -> Result<T> + Send + 'static) -> Result<T> {
+    pub(super) fn listing<T: Send + 'static>(
+        &self,
+        list: impl FnOnce(&Set) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let set = self.expanded()?;
         let count = set.listed().filter(|&count| count <= Set::MAX_ELEMENTS).ok_or_else(too_large)?;
         spend(count)?;
-        if count <= BRIEF {
-            return list(&set);
+        set.aside(count, list)
+    }
+
+    /// As [`aside`], for a job that reads this set.
+    #[inline]
+    pub(super) fn aside<T: Send + 'static>(
+        &self,
+        work: usize,
+        job: impl FnOnce(&Set) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if work <= BRIEF {
+            return job(self);
         }
-        let set = set.into_owned();
-        aside(count, move || list(&set))?
+        let set = self.clone();
+        aside(work, move || job(&set))?
     }
 
     fn listed_pairs(&self) -> Result<Vec<(Value, Value)>> {

@@ -12,6 +12,8 @@ mod space;
 mod symbolic;
 mod window;
 
+use std::hash::{Hash, Hasher};
+
 use triomphe::Arc;
 
 pub use copies::Copies;
@@ -23,7 +25,7 @@ use symbolic::Symbolic;
 pub use symbolic::{Closure, Form, Rule};
 pub use window::Window;
 
-use crate::control::tick;
+use crate::control::{spend, tick};
 use crate::{Fault, Result, Slice, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,6 +109,18 @@ impl Set {
             Repr::Function(values) => Some(values.len()),
             Repr::Sorted(values) => Some(values.len()),
             Repr::Symbolic(_) => None,
+        }
+    }
+
+    pub(crate) fn digest(&self, hasher: &mut impl Hasher) -> Result<()> {
+        match &self.0 {
+            Repr::Function(values) => values.header().domain.digest(hasher).and_then(|()| values.digest(hasher)),
+            Repr::Sorted(values) => values.digest(hasher),
+            Repr::Runs(runs) => runs.chunks(1024).try_for_each(|it| spend(it.len() / 4).map(|()| it.hash(hasher))),
+            other => {
+                other.hash(hasher);
+                Ok(())
+            }
         }
     }
 

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use super::build::row;
 use super::{Form, Repr, Set, ones, too_large};
-use crate::control::{spend, tick};
+use crate::control::{BRIEF, aside, spend, tick};
 use crate::{Fault, Pile, Result, Value};
+
+type Pairs = Pile<(Value, Value)>;
 
 /// One side of a pair or of a relation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -186,7 +188,7 @@ impl Set {
                 closure.rule.domain(self, &closure.captured)
             }
             _ if self.stays_symbolic() => Ok(Set::symbolic(Form::Projection(self.clone(), side))),
-            _ => Set::gather(self.pairs()?.into_iter().map(|(left, right)| side.pick(left, right)).collect()),
+            _ => self.listing(move |it| Set::gather(it.pairs()?.into_iter().map(|(a, b)| side.pick(a, b)).collect())),
         }
     }
 
@@ -214,7 +216,7 @@ impl Set {
             Some(Form::Identity(_)) => Ok(self.clone()),
             Some(Form::Inverse(relation)) => Ok(relation.clone()),
             _ if self.stays_symbolic() => Ok(Set::symbolic(Form::Inverse(self.clone()))),
-            _ => Set::gather_pairs(self.pairs()?.into_iter().map(|(left, right)| (right, left)).collect()),
+            _ => self.listing(|it| Set::gather_pairs(it.pairs()?.into_iter().map(|(a, b)| (b, a)).collect())),
         }
     }
 
@@ -252,12 +254,16 @@ impl Set {
 
     /// The pairs that start in `domain`, found point by point.
     pub(super) fn tabulate(&self, domain: &Set) -> Result<Set> {
-        let mut pairs = Vec::new();
-        for left in domain.to_vec()? {
-            pairs.extend(self.image_of(&left)?.to_vec()?.into_iter().map(|right| (left.clone(), right)));
-            require_room(pairs.len())?;
+        domain.related(|left| self.image_of(left))
+    }
+
+    /// The relation that takes each element to its `partners`.
+    fn related(&self, partners: impl Fn(&Value) -> Result<Set>) -> Result<Set> {
+        let mut pairs = Pairs::new(Set::MAX_ELEMENTS);
+        for left in self.to_vec()? {
+            pair_up(&mut pairs, &left, &partners(&left)?, |right| right)?;
         }
-        Set::gather_ascending_pairs(pairs)
+        Set::gather_ascending_pairs(pairs.into_vec())
     }
 
     /// `self <+ {left |-> right}`
@@ -271,9 +277,12 @@ impl Set {
             && let Some(at) = values.header().domain.position(&left)
         {
             spend(values.len() / 8)?;
-            let mut changed = values.to_vec();
-            changed[at] = right;
-            return Ok(Set::function(values.header().domain.clone(), changed));
+            let values = values.clone();
+            return aside(values.len(), move || {
+                let mut changed = values.to_vec();
+                changed[at] = right;
+                Set::function(values.header().domain.clone(), changed)
+            });
         }
         self.overridden(&Set::function(Set::singleton(left), vec![right]))
     }
@@ -294,18 +303,13 @@ impl Set {
         if self.stays_symbolic() {
             return Ok(Set::symbolic(Form::Composition(self.clone(), other.clone())));
         }
-        self.join(|(left, middle), pairs| {
-            pairs.extend(other.image_of(middle)?.to_vec()?.into_iter().map(|right| (left.clone(), right)));
-            Ok(())
-        })
+        self.join(|(left, middle), pairs| pair_up(pairs, left, &other.image_of(middle)?, |right| right))
     }
 
     /// `self >< other`
     pub fn direct_product(&self, other: &Set) -> Result<Set> {
         self.join(|(left, first), pairs| {
-            let seconds = other.image_of(left)?.to_vec()?;
-            pairs.extend(seconds.into_iter().map(|second| (left.clone(), Value::pair(first.clone(), second))));
-            Ok(())
+            pair_up(pairs, left, &other.image_of(left)?, |second| Value::pair(first.clone(), second))
         })
     }
 
@@ -313,20 +317,18 @@ impl Set {
     pub fn parallel_product(&self, other: &Set) -> Result<Set> {
         let theirs = other.pairs()?;
         self.join(|(a, b), pairs| {
-            let both = |(c, d): &(Value, Value)| (Value::pair(a.clone(), c.clone()), Value::pair(b.clone(), d.clone()));
-            pairs.extend(theirs.iter().map(both));
-            spend(theirs.len())
+            theirs.iter().try_for_each(|(c, d)| {
+                tick()?;
+                pairs.push(Value::pair(a.clone(), c.clone()), Value::pair(b.clone(), d.clone()))
+            })
         })
     }
 
     /// The relation made of whatever `extend` adds for each pair.
-    fn join(&self, extend: impl Fn(&(Value, Value), &mut Vec<(Value, Value)>) -> Result<()>) -> Result<Set> {
-        let mut pairs = Vec::new();
-        for pair in self.pairs()? {
-            extend(&pair, &mut pairs)?;
-            require_room(pairs.len())?;
-        }
-        Set::gather_pairs(pairs)
+    fn join(&self, extend: impl Fn(&(Value, Value), &mut Pairs) -> Result<()>) -> Result<Set> {
+        let mut pairs = Pairs::new(Set::MAX_ELEMENTS);
+        self.pairs()?.iter().try_for_each(|pair| extend(pair, &mut pairs))?;
+        pairs.into_set()
     }
 
     pub fn identity(&self) -> Result<Set> {
@@ -350,24 +352,23 @@ impl Set {
             }
             return Ok(reached);
         }
-        let mut pairs = Vec::new();
-        for start in relation.domain()?.to_vec()? {
-            let reachable = relation.reachable_from(&Set::singleton(start.clone()))?;
-            pairs.extend(reachable.to_vec()?.into_iter().map(|end| (start.clone(), end)));
-            require_room(pairs.len())?;
-        }
-        Set::gather_ascending_pairs(pairs)
+        relation.domain()?.related(|start| relation.reachable_from(&Set::singleton(start.clone())))
     }
 
     /// `closure1(self)[start]`
     pub fn reachable_from(&self, start: &Set) -> Result<Set> {
         let mut pending = self.image(start)?.to_vec()?;
         let mut reached: std::collections::BTreeSet<_> = pending.iter().cloned().collect();
-        while let Some(next) = pending.pop() {
-            pending.extend(self.image_of(&next)?.to_vec()?.into_iter().filter(|end| reached.insert(end.clone())));
-            require_room(reached.len())?;
-        }
-        Set::gather_ascending(reached.into_iter().collect())
+        let mut search = || {
+            while let Some(next) = pending.pop() {
+                pending.extend(self.image_of(&next)?.to_vec()?.into_iter().filter(|end| reached.insert(end.clone())));
+                if reached.len() <= Set::MAX_ELEMENTS { tick() } else { Err(too_large()) }?;
+            }
+            Ok(())
+        };
+        let searched = search();
+        // Also after an interruption, when only the freeing is left.
+        aside(reached.len(), || searched.map(|()| Set::from_ascending(reached.into_iter().collect())))?
     }
 
     /// `iterate(self, times)`, where no times at all gives the identity on `universe`.
@@ -397,10 +398,7 @@ impl Set {
 
     /// `rel(self)`
     pub fn to_relation(&self) -> Result<Set> {
-        self.join(|(left, rights), pairs| {
-            pairs.extend(rights.as_set()?.to_vec()?.into_iter().map(|right| (left.clone(), right)));
-            Ok(())
-        })
+        self.join(|(left, rights), pairs| pair_up(pairs, left, rights.as_set()?, |right| right))
     }
 
     pub fn is_function(&self) -> Result<bool> {
@@ -430,11 +428,14 @@ fn side_filter(set: &Set, by: &Set, keep: bool) -> Result<Set> {
     if keep { set.intersection(by) } else { set.difference(by) }
 }
 
-fn require_room(count: usize) -> Result<()> {
-    if count <= Set::MAX_ELEMENTS { tick() } else { Err(too_large()) }
+/// Pairs `left` with what `right` makes of each of its partners.
+fn pair_up(pairs: &mut Pairs, left: &Value, partners: &Set, right: impl Fn(Value) -> Value) -> Result<()> {
+    tick()?;
+    partners.to_vec()?.into_iter().try_for_each(|it| tick().and_then(|()| pairs.push(left.clone(), right(it))))
 }
 
 fn set_of(values: &[Value]) -> Result<Set> {
-    spend(values.len())?;
-    Set::gather(values.to_vec())
+    let mut copy = Vec::with_capacity(values.len());
+    values.chunks(BRIEF).try_for_each(|chunk| spend(chunk.len()).map(|()| copy.extend_from_slice(chunk)))?;
+    Set::gather(copy)
 }

@@ -83,42 +83,59 @@ impl Set {
         }
     }
 
+    /// The sequence that `arrange` makes of these items and so many `more`.
+    #[inline]
+    fn rearranged(
+        &self,
+        more: usize,
+        arrange: impl FnOnce(&[Value]) -> Result<Vec<Value>> + Send + 'static,
+    ) -> Result<Set> {
+        match self.size()?.saturating_add(more) {
+            size if size > Set::MAX_ELEMENTS => Err(super::too_large()),
+            size => self.aside(size, |set| arrange(&set.items()?).map(Set::sequence)),
+        }
+    }
+
     pub fn take(&self, count: &Value) -> Result<Set> {
-        Ok(Set::sequence(self.items()?[..self.split_point(count)?].to_vec()))
+        let count = self.split_point(count)?;
+        self.rearranged(0, move |items| Ok(items[..count].to_vec()))
     }
 
     pub fn drop_first(&self, count: &Value) -> Result<Set> {
-        Ok(Set::sequence(self.items()?[self.split_point(count)?..].to_vec()))
+        let count = self.split_point(count)?;
+        self.rearranged(0, move |items| Ok(items[count..].to_vec()))
     }
 
     pub fn reverse(&self) -> Result<Set> {
-        Ok(Set::sequence(self.items()?.iter().rev().cloned().collect()))
-    }
-
-    fn joined(parts: &[&[Value]]) -> Result<Set> {
-        if parts.iter().map(|part| part.len()).sum::<usize>() > Set::MAX_ELEMENTS {
-            return Err(super::too_large());
-        }
-        Ok(Set::sequence(parts.concat()))
+        self.rearranged(0, |items| Ok(items.iter().rev().cloned().collect()))
     }
 
     pub fn concatenate(&self, other: &Set) -> Result<Set> {
-        Set::joined(&[&self.items()?, &other.items()?])
+        let other = other.clone();
+        self.rearranged(other.size()?, move |items| Ok([items, &other.items()?].concat()))
     }
 
     pub fn prepend(&self, item: Value) -> Result<Set> {
-        Set::joined(&[&[item], &self.items()?])
+        self.rearranged(1, |items| Ok([&[item], items].concat()))
     }
 
     pub fn append(&self, item: Value) -> Result<Set> {
-        Set::joined(&[&self.items()?, &[item]])
+        self.rearranged(1, |items| Ok([items, &[item]].concat()))
     }
 
     /// `conc(self)`
     pub fn flatten(&self) -> Result<Set> {
-        let sequences = self.items()?;
-        let parts = sequences.iter().map(|sequence| tick().and_then(|()| sequence.as_set()?.items()));
-        let parts = parts.collect::<Result<Vec<_>>>()?;
-        Set::joined(&parts.iter().map(|part| &**part).collect::<Vec<_>>())
+        let size =
+            self.items()?.iter().try_fold(0, |size, part| tick().and_then(|()| Ok(size + part.as_set()?.size()?)))?;
+        if size > Set::MAX_ELEMENTS {
+            return Err(super::too_large());
+        }
+        self.aside(size, move |sequences| {
+            let mut items = Vec::with_capacity(size);
+            for part in sequences.items()?.iter() {
+                items.extend_from_slice(&part.as_set()?.items()?);
+            }
+            Ok(Set::sequence(items))
+        })
     }
 }

@@ -39,7 +39,7 @@ impl Job<'_> {
             },
             (_, Some(doubt)) => return Err(doubt.clone().into()),
             _ => {
-                let summary = refinement.summary(question, comparison.verdict()) + &instance(self.model);
+                let summary = refinement.summary(question, &comparison) + &instance(self.model);
                 Outcome::new(comparison.verdict().into(), summary)
             }
         })

@@ -1,4 +1,4 @@
-//! Freeing millions of states takes longer than a frame, or than a job that was told to stop may go on.
+//! Freeing millions of states or values takes longer than a frame, or than a job that was told to stop may go on.
 
 use std::ops::{Deref, DerefMut};
 
