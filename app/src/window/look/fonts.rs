@@ -23,24 +23,25 @@ pub fn icon() -> FontId {
 }
 
 pub fn definitions() -> FontDefinitions {
-    let files: [(&str, &[u8]); 6] = [
+    let files: [(&str, &[u8]); 7] = [
         ("text", include_bytes!("../../../../assets/fonts/Inter-Medium.otf")),
         (BOLD, include_bytes!("../../../../assets/fonts/Inter-SemiBold.otf")),
         ("code", include_bytes!("../../../../assets/fonts/JetBrainsMono-Regular.ttf")),
         ("math", include_bytes!("../../../../assets/fonts/NotoSansMath-Regular.ttf")),
         ("arcs", include_bytes!("../../../../assets/fonts/NotoSansSymbols-Regular.ttf")),
+        ("operators", include_bytes!("../../../../assets/fonts/SkepOperators.ttf")),
         ("icons", egui_phosphor::Variant::Regular.font_bytes()),
     ];
     let families = [
-        (FontFamily::Proportional, ["text", "icons", "math", "arcs"]),
-        (FontFamily::Name(BOLD.into()), [BOLD, "icons", "math", "arcs"]),
-        (FontFamily::Monospace, ["code", "math", "text", "arcs"]),
+        (FontFamily::Proportional, &["text", "icons", "math", "arcs"][..]),
+        (FontFamily::Name(BOLD.into()), &[BOLD, "icons", "math", "arcs"]),
+        (FontFamily::Monospace, &["code", "operators", "math", "text", "arcs"]),
     ];
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     fonts.font_data.extend(files.map(|(name, bytes)| (name.to_owned(), FontData::from_static(bytes).into())));
     for (family, names) in families {
-        fonts.families.insert(family, names.map(String::from).into_iter().chain(fallbacks.clone()).collect());
+        fonts.families.insert(family, names.iter().map(ToString::to_string).chain(fallbacks.clone()).collect());
     }
     fonts
 }
@@ -53,7 +54,8 @@ mod tests {
     fn b_symbols_have_glyphs() {
         let ctx = egui::Context::default();
         ctx.set_fonts(definitions());
-        let symbols = "¬·×÷λ‥⁀⁻¹ℕℙℝℤ₁←↑→↓↔↠↣↦⇒⇔⇸∀∃∅∈∉∏∑−∘∥∧∨∩∪∼≔≠≤≥⊂⊄⊆⊈⊕⊗⊤⊥⌒⌢⋂⋃▷◁⟵⤀⤔⤖⩤⩥…";
+        let symbols =
+            "¬·×÷λ‥⁀⁻¹ℕℙℝℤ₁←↑→↓↔↠↣↦⇒⇔⇸∀∃∅∈∉∏∑−∘∥∧∨∩∪∼≔≠≤≥⊂⊄⊆⊈⊕⊗⊤⊥⌒⌢⋂⋃▷◁⟵⤀⤔⤖⩤⩥…\u{e100}\u{e101}\u{e102}\u{e103}";
         let mut output = ctx.run_ui(Default::default(), |ui| {
             // `has_glyph` denies every glyph of the font that supplies the replacement box.
             let glyph = |symbol: char| {
