@@ -105,3 +105,16 @@ fn a_projection_that_takes_for_ever_can_be_stopped_and_started_again() {
         window.node("Try again").click();
     }
 }
+
+#[test]
+fn shift_and_an_arrow_move_the_node_that_has_the_focus() {
+    let mut window = graph(COUNTER, "Whole state space");
+    let (label, other) = ("Node n = 3, on = TRUE", "Node n = 3, on = FALSE");
+    window.node(label).focus();
+    window.settle();
+    let apart = |window: &Window| window.node(label).rect().center() - window.node(other).rect().center();
+    let before = apart(&window);
+    (0..3).for_each(|_| window.press(Modifiers::SHIFT, Key::ArrowRight));
+    assert!(apart(&window).x > before.x + 10.0, "{before} {}", apart(&window));
+    assert_eq!(window.focus(), label);
+}

@@ -168,3 +168,20 @@ fn the_console_evaluates_solves_completes_and_recalls() {
     window.answer("(2)");
     assert!(window.has("Asked: {1 |-> lamp}(2)") && window.mentions("Undefined: "));
 }
+
+#[test]
+fn the_arrows_zoom_and_move_a_chart_and_enter_resets_it() {
+    let mut window = Window::machine(COUNTER);
+    window.click_all(&["flip"; 19]);
+    window.click("Chart");
+    let mut middle_after = |keys: &[Key]| {
+        window.node("Chart of x").focus();
+        window.settle();
+        window.press_all(keys);
+        window.click("Chart of x");
+        window.cursor()
+    };
+    assert_eq!(middle_after(&[Key::ArrowUp, Key::ArrowUp]), "Step 16: flip");
+    assert_eq!(middle_after(&[Key::ArrowLeft; 2]), "Step 14: flip");
+    assert_eq!(middle_after(&[Key::Enter]), "Step 11: flip");
+}

@@ -1,7 +1,8 @@
 //! The keyboard focus, for all widgets alike: it is marked, it is kept in view, and it goes into popups and back.
 
 use egui::accesskit::{Action, ActionRequest, Role, TreeId};
-use egui::{Context, Event, FocusDirection, Id, Key, LayerId, Modifiers, Order, StrokeKind, Ui, WidgetRect};
+use egui::{Context, Event, EventFilter, FocusDirection, Id, Key, LayerId, Modifiers, Order, Response, StrokeKind};
+use egui::{Ui, Vec2, WidgetRect, vec2};
 
 use super::look::{colors, sizes};
 
@@ -70,6 +71,21 @@ pub fn is_free(ui: &Ui) -> bool {
 pub fn last_seen(ctx: &Context) -> Option<WidgetRect> {
     let id = ctx.memory(|memory| memory.focused())?;
     ctx.viewport(|it| it.prev_pass.widgets.get(id).copied())
+}
+
+/// Keeps the arrows for a widget that has the focus, and adds up where they point.
+pub fn steering(response: &Response) -> Vec2 {
+    if !response.has_focus() {
+        return Vec2::ZERO;
+    }
+    let filter = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+    response.ctx.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
+    take_arrows(&response.ctx, Modifiers::NONE)
+}
+
+pub fn take_arrows(ctx: &Context, modifiers: Modifiers) -> Vec2 {
+    let presses = |key| take_presses_with(ctx, modifiers, key) as f32;
+    vec2(presses(Key::ArrowRight) - presses(Key::ArrowLeft), presses(Key::ArrowDown) - presses(Key::ArrowUp))
 }
 
 /// Takes the presses of a key without modifiers out of the frame's input, and counts them.

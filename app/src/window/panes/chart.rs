@@ -1,9 +1,10 @@
 //! A small chart for each variable and watch, along the current branch.
 
-use egui::{Frame, Margin, ScrollArea, Ui, vec2};
-use egui_plot::{GridInput, GridMark, Line, Plot, PlotPoints, VLine};
+use egui::{Frame, Key, Margin, PointerButton, ScrollArea, Ui, Vec2, vec2};
+use egui_plot::{GridInput, GridMark, Line, Plot, PlotPoints, PlotUi, VLine};
 use skep_kernel::{Type, Value};
 
+use crate::window::focus;
 use crate::window::look::{colors, sizes};
 use crate::window::message::{Outbox, SessionMessage};
 use crate::window::session::{Series, Session};
@@ -12,6 +13,7 @@ use crate::window::widgets::{Text, grouped, placeholder};
 const HEIGHT: f32 = 84.0;
 const AXIS_WIDTH: f32 = 56.0;
 const LABEL_CHARS: usize = 8;
+const ZOOM_STEP: f64 = 1.5;
 
 pub fn show(ui: &mut Ui, session: &Session, out: &mut Outbox) {
     out.wanted.charts = true;
@@ -42,6 +44,18 @@ pub fn whole_marks(input: GridInput, wanted: f64) -> Vec<GridMark> {
     let marks = (low / step_size).ceil() as i64..=(high / step_size).floor() as i64;
     // Marks are drawn fainter the smaller their step is, so these claim to be far apart.
     marks.take(100).map(|index| GridMark { value: index as f64 * step_size, step_size: high - low }).collect()
+}
+
+/// Left and Right pan, Up and Down zoom about the cursor's step if that is in view, and Enter shows all.
+fn steer(plot: &mut PlotUi, cursor: f64) {
+    let (by, bounds) = (focus::steering(plot.response()), plot.plot_bounds());
+    if by != Vec2::ZERO {
+        let pivot = if bounds.range_x().contains(&cursor) { cursor } else { bounds.center().x };
+        let moved = |x: f64| pivot + (x - pivot) * ZOOM_STEP.powf(by.y.into()) + f64::from(by.x) * bounds.width() / 8.0;
+        plot.set_plot_bounds_x(moved(bounds.min()[0])..=moved(bounds.max()[0]));
+    } else if plot.response().has_focus() && focus::take_presses(plot.ctx(), Key::Enter) > 0 {
+        plot.set_auto_bounds(true);
+    }
 }
 
 fn chart(ui: &mut Ui, session: &Session, series: &Series, out: &mut Outbox) {
@@ -81,6 +95,7 @@ fn chart(ui: &mut Ui, session: &Session, series: &Series, out: &mut Outbox) {
         plot = plot.include_y(0.0).include_y(count as f64 - 1.0);
     }
     let shown = plot.show(ui, |plot| {
+        steer(plot, history.depth(history.cursor()) as f64);
         plot.vline(VLine::new("", history.depth(history.cursor()) as f64).color(colors.subdued).allow_hover(false));
         for line in &series.lines {
             plot.line(
@@ -97,7 +112,11 @@ fn chart(ui: &mut Ui, session: &Session, series: &Series, out: &mut Outbox) {
         .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, format!("Chart of {}", series.name)));
     if let Some(step) = shown.inner {
         let (node, (name, rest)) = (history.path()[step], session.engine.caption_at(history, history.path()[step]));
-        if shown.response.on_hover_text_at_pointer(format!("Step {}: {name}{rest}", grouped(step))).clicked() {
+        if shown
+            .response
+            .on_hover_text_at_pointer(format!("Step {}: {name}{rest}", grouped(step)))
+            .clicked_by(PointerButton::Primary)
+        {
             out.send(SessionMessage::GoTo(node));
         }
     }

@@ -1,13 +1,14 @@
 //! The picture itself, under the pointer. The pane and the presenting view share it.
 
 use egui::{
-    Align2, Area, Color32, CursorIcon, EventFilter, Frame, Id, Image, Key, Order, Pos2, Rect, Response, ScrollArea,
-    Sense, Stroke, StrokeKind, Ui, WidgetInfo, WidgetType, vec2,
+    Align2, Area, Color32, CursorIcon, Frame, Id, Image, Key, Order, Pos2, Rect, Response, ScrollArea, Sense, Stroke,
+    StrokeKind, Ui, WidgetInfo, WidgetType, vec2,
 };
 use skep_kernel::picture::{ElementId, Pointer, Reaction};
 
 use super::painter::{Painting, placement};
 use super::{Camera, Canvas, PictureMessage, Pictures};
+use crate::window::focus;
 use crate::window::look::{self, colors};
 use crate::window::message::Outbox;
 use crate::window::session::Session;
@@ -37,13 +38,7 @@ pub fn show(ui: &mut Ui, pictures: &Pictures, session: &Session, out: &mut Outbo
 }
 
 fn steer(ui: &Ui, response: &Response, camera: Camera, out: &mut Outbox) {
-    let mut moved = camera.panned(response.drag_delta());
-    if response.has_focus() {
-        let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
-        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
-        let by = |back, forth| ui.input(|input| input.num_presses(back) as f32 - input.num_presses(forth) as f32);
-        moved = moved.panned(KEY_STEP * vec2(by(Key::ArrowLeft, Key::ArrowRight), by(Key::ArrowUp, Key::ArrowDown)));
-    }
+    let mut moved = camera.panned(response.drag_delta() - KEY_STEP * focus::steering(response));
     if let Some(pivot) = response.hover_pos() {
         let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_PER_ZOOM).exp());
         if factor != 1.0 {

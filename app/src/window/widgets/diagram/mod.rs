@@ -8,11 +8,13 @@ use std::sync::Arc;
 
 use egui::mutex::Mutex;
 use egui::{
-    Align, Context, EventFilter, Id, Key, Layout, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2,
+    Align, Context, Id, Key, Layout, Modifiers, Rect, Response, Sense, Ui, UiBuilder, Vec2, WidgetInfo, WidgetType,
+    vec2,
 };
-use skep_kernel::graph::{Drawing, Highlights, Part};
+use skep_kernel::graph::{Drawing, Highlights, Part, Point};
 
 use super::icon_button;
+use crate::window::focus;
 use crate::window::look::{colors, icons, sizes};
 use camera::Camera;
 pub use camera::Steering;
@@ -23,6 +25,8 @@ use surface::Surface;
 const MOST_FOCUSABLE: usize = 400;
 const ZOOM_STEP: f32 = 1.4;
 const KEY_STEP: f32 = 60.0;
+/// How far a key moves a node.
+const NUDGE: f32 = 20.0;
 
 pub struct Seen {
     pub response: Response,
@@ -63,7 +67,16 @@ pub fn diagram(ui: &mut Ui, id: Id, drawing: &Arc<Drawing>, highlights: &Highlig
     if surface.is_held() {
         camera.steer(Steering::Pan(surface.take_pan()), surface, room);
     }
-    seen.clicked = seen.clicked.or(offer_parts(ui, id, &surface.drawing(), room, |rect| place * rect, orders));
+    if let Some(part) = offer_parts(ui, id, &surface.drawing(), room, |rect| place * rect, orders) {
+        seen.clicked = seen.clicked.or(ui.input(|input| input.key_pressed(Key::Enter)).then_some(part));
+        let by = focus::take_arrows(ui.ctx(), Modifiers::SHIFT) * NUDGE;
+        if let Part::Node(node) = part
+            && by != Vec2::ZERO
+        {
+            seen.rearranged = Some(nudged(&surface.drawing(), node, by));
+            orders.push(Steering::Reveal(part));
+        }
+    }
     orders.extend(buttons(ui, room));
     if !orders.is_empty() {
         ui.ctx().request_repaint();
@@ -78,18 +91,19 @@ fn steering(ui: &Ui, response: &Response) -> Vec<Steering> {
         let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp());
         orders.extend((factor != 1.0).then_some(Steering::Zoom(factor, Some(pointer))));
     }
-    if response.has_focus() {
-        let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
-        ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
-        let presses = |key| ui.input(|input| input.num_presses(key)) as f32;
-        let by =
-            vec2(presses(Key::ArrowLeft) - presses(Key::ArrowRight), presses(Key::ArrowUp) - presses(Key::ArrowDown));
-        orders.extend((by != egui::Vec2::ZERO).then_some(Steering::Pan(by * KEY_STEP)));
-    }
+    let by = focus::steering(response);
+    orders.extend((by != Vec2::ZERO).then_some(Steering::Pan(-by * KEY_STEP)));
     orders
 }
 
-/// Returns the part on which Enter was pressed.
+fn nudged(drawing: &Drawing, node: usize, by: Vec2) -> Arc<Drawing> {
+    let (mut drawing, to) = (drawing.clone(), to_rect(drawing.boxes()[node]).center() + by);
+    drawing.move_node(node, Point::new(to.x.into(), to.y.into()));
+    _ = drawing.settle();
+    Arc::new(drawing)
+}
+
+/// Returns the part that has the focus.
 fn offer_parts(
     ui: &Ui,
     id: Id,
@@ -107,7 +121,7 @@ fn offer_parts(
         .iter()
         .enumerate()
         .filter_map(|(at, it)| Some((Part::Link(at), it.label?, &drawing.link(at).label)));
-    let mut pressed = None;
+    let mut focused = None;
     for (part, rect, label) in nodes.chain(labels) {
         let response = ui.interact(place(to_rect(rect)), id.with(part), Sense::focusable_noninteractive());
         response.widget_info(|| {
@@ -120,10 +134,10 @@ fn offer_parts(
             let ring = egui::Stroke::new(1.5, colors(ui).strong);
             ui.painter_at(room).rect_stroke(response.rect.expand(7.0), sizes().corner, ring, egui::StrokeKind::Outside);
             orders.extend(response.gained_focus().then_some(Steering::Reveal(part)));
-            pressed = ui.input(|input| input.key_pressed(Key::Enter)).then_some(part);
+            focused = Some(part);
         }
     }
-    pressed
+    focused
 }
 
 fn buttons(ui: &mut Ui, room: Rect) -> Option<Steering> {
