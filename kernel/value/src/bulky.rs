@@ -1,8 +1,16 @@
 //! Freeing millions of states or values takes longer than a frame, or than a job that was told to stop may go on.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+use std::sync::mpsc::{Sender, channel};
 
-/// A value that is dropped on a thread of its own.
+static DROPPER: LazyLock<Sender<Box<dyn Send>>> = LazyLock::new(|| {
+    let (sender, values) = channel();
+    _ = std::thread::Builder::new().spawn(|| skep_syntax::with_deep_stack(|| values.into_iter().for_each(drop)));
+    sender
+});
+
+/// A value that is dropped on another thread.
 #[derive(Debug)]
 pub struct Bulky<T: Send + 'static>(Option<T>);
 
@@ -34,8 +42,7 @@ impl<T: Send> DerefMut for Bulky<T> {
 
 impl<T: Send> Drop for Bulky<T> {
     fn drop(&mut self) {
-        let value = self.0.take();
-        // If no thread can start, the value is dropped here.
-        _ = std::thread::Builder::new().spawn(move || skep_syntax::with_deep_stack(|| drop(value)));
+        // If that thread could not start, the value is dropped here.
+        _ = DROPPER.send(Box::new(self.0.take()));
     }
 }

@@ -99,6 +99,11 @@ impl Control {
         ACTIVE.with_borrow(|active| active.iter().try_for_each(Control::check))
     }
 
+    /// The same as a question. It may be asked while the thread ends.
+    pub(crate) fn has_stopped() -> bool {
+        ACTIVE.try_with(|_| Self::checkpoint().is_err()).unwrap_or(false)
+    }
+
     fn check(&self) -> Result<()> {
         if self.is_cancelled() {
             Err(Fault::new(FaultKind::Interrupted, "cancelled"))

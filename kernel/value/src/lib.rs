@@ -9,6 +9,7 @@ mod fault;
 pub mod number;
 mod pile;
 mod set;
+mod slice;
 mod value;
 
 pub use bulky::Bulky;
@@ -16,4 +17,5 @@ pub use control::Control;
 pub use fault::{Fault, FaultKind, Result};
 pub use pile::Pile;
 pub use set::{Arrow, Closure, Copies, Elements, Form, Rule, Set, Side, Window, ones};
-pub use value::{Real, Slice, Value};
+pub use slice::Slice;
+pub use value::{Real, Value};

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 use dashu_int::IBig;
-use triomphe::{Arc, ThinArc};
+use triomphe::Arc;
 
-use crate::control::{charge, spend, tick};
-use crate::{Fault, Result, Set};
+use crate::control::{spend, tick};
+use crate::{Fault, Result, Set, Slice};
 
 /// Two words, cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -248,68 +248,5 @@ pub struct Real(u64);
 impl Real {
     pub fn get(self) -> f64 {
         f64::from_bits(self.0)
-    }
-}
-
-/// A shared slice with a header, behind a pointer of one word.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Slice<T, H = ()>(ThinArc<H, T>);
-
-impl<T, H> Slice<T, H> {
-    #[inline]
-    pub(crate) fn new(header: H, items: impl ExactSizeIterator<Item = T>) -> Self {
-        if items.len() > 64 {
-            charge(items.len() / 4);
-        }
-        Self(ThinArc::from_header_and_iter(header, items))
-    }
-
-    #[inline]
-    pub(crate) fn address(&self) -> usize {
-        self.0.heap_ptr().addr()
-    }
-
-    #[inline]
-    pub(crate) fn header(&self) -> &H {
-        &self.0.header.header
-    }
-
-    pub(crate) fn own_bytes(&self, behind: impl Fn(&T) -> usize) -> usize {
-        let is_unique = ThinArc::strong_count(&self.0) == 1;
-        if is_unique { size_of_val(&**self) + self.iter().map(behind).sum::<usize>() } else { 0 }
-    }
-}
-
-impl<H> Slice<Value, H> {
-    pub(crate) fn digest(&self, hasher: &mut impl Hasher) -> Result<()> {
-        hasher.write_usize(self.len());
-        self.chunks(1024).try_for_each(|chunk| {
-            spend(chunk.len().div_ceil(4))?;
-            chunk.iter().try_for_each(|value| value.digest(hasher))
-        })
-    }
-}
-
-impl<T, H> std::ops::Deref for Slice<T, H> {
-    type Target = [T];
-
-    #[inline]
-    fn deref(&self) -> &[T] {
-        &self.0.slice
-    }
-}
-
-impl<T: Ord, H: Ord> Ord for Slice<T, H> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        if self.0.as_ptr() == other.0.as_ptr() {
-            return Ordering::Equal;
-        }
-        (self.header(), &**self).cmp(&(other.header(), &**other))
-    }
-}
-
-impl<T: Ord, H: Ord> PartialOrd for Slice<T, H> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
     }
 }

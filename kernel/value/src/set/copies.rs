@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Repr, Set};
-use crate::Slice;
+use crate::slice::{Part, Slice};
 
 /// A set of more items than this stays shared. Its count matters little beside the work on it.
 const MAX_ITEMS: usize = 256;
@@ -33,7 +33,7 @@ impl Copies {
 }
 
 fn copy(set: &Set) -> Set {
-    fn items<T: Clone, H: Clone>(slice: &Slice<T, H>) -> Slice<T, H> {
+    fn items<T: Clone + Part, H: Clone + Part>(slice: &Slice<T, H>) -> Slice<T, H> {
         if slice.len() > MAX_ITEMS { slice.clone() } else { Slice::new(slice.header().clone(), slice.iter().cloned()) }
     }
     Set(match &set.0 {
