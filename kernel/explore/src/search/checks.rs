@@ -97,6 +97,7 @@ impl Outcome {
         self.progress.expanded == self.progress.states && self.interruption.is_none()
     }
 
+    #[inline]
     pub(super) fn kinds(&self) -> Marks {
         let mut kinds = Marks::default();
         self.findings.iter().for_each(|finding| kinds.add(Some(finding.kind)));

@@ -41,8 +41,7 @@ impl Walk {
         frontier.resume();
         let (max_states, max_depth) = (checks.state_limit(), checks.max_depth.unwrap_or(usize::MAX));
         let reporter = Reporter { report, last: Instant::now(), work: 0 };
-        let mut leg =
-            Leg { space, frontier, reported, known: outcome.kinds(), max_states, max_depth, outcome, reporter };
+        let mut leg = Leg { space, frontier, reported, max_states, max_depth, outcome, reporter };
         while !leg.has_found() && leg.outcome.progress.expanded < leg.outcome.progress.states {
             if leg.waiting(None, 1).0.is_empty() {
                 return Err(limit_reached("depth"));
@@ -86,7 +85,6 @@ struct Leg<'a> {
     frontier: &'a mut Frontier,
     /// The kinds of finding that earlier runs gave.
     reported: Marks,
-    known: Marks,
     max_states: usize,
     max_depth: usize,
     outcome: &'a mut Outcome,
@@ -108,7 +106,7 @@ impl Explorer for Leg<'_> {
 
     #[inline(always)]
     fn known(&self) -> Marks {
-        self.known
+        self.outcome.kinds()
     }
 
     #[inline(always)]
@@ -122,7 +120,7 @@ impl Explorer for Leg<'_> {
 
 impl Leg<'_> {
     fn has_found(&self) -> bool {
-        !self.space.system.checks.all && self.known != self.reported
+        !self.space.system.checks.all && self.outcome.kinds() != self.reported
     }
 
     #[inline(always)]
@@ -159,7 +157,6 @@ impl Leg<'_> {
         }
         // What was found in an unfinished state is true all the same.
         space.note(harvest.expanded.len(), harvest, outcome)?;
-        self.known = outcome.kinds();
         harvest.interruption.clone().map_or(Ok(if self.has_found() { Flow::Stop } else { Flow::Continue }), Err)
     }
 }

@@ -134,7 +134,7 @@ impl Set {
         aside(work, move || job(&set))?
     }
 
-    fn listed_pairs(&self) -> Result<Vec<(Value, Value)>> {
+    pub(super) fn listed_pairs(&self) -> Result<Vec<(Value, Value)>> {
         Ok(match &self.0 {
             Repr::Matrix(rows) => {
                 (0..rows.len()).flat_map(|at| ones(rows[at]).map(move |bit| (at.into(), bit.into()))).collect()

@@ -188,7 +188,8 @@ impl Set {
                 closure.rule.domain(self, &closure.captured)
             }
             _ if self.stays_symbolic() => Ok(Set::symbolic(Form::Projection(self.clone(), side))),
-            _ => self.listing(move |it| Set::gather(it.pairs()?.into_iter().map(|(a, b)| side.pick(a, b)).collect())),
+            _ => self
+                .listing(move |it| Set::gather(it.listed_pairs()?.into_iter().map(|(a, b)| side.pick(a, b)).collect())),
         }
     }
 
@@ -216,7 +217,7 @@ impl Set {
             Some(Form::Identity(_)) => Ok(self.clone()),
             Some(Form::Inverse(relation)) => Ok(relation.clone()),
             _ if self.stays_symbolic() => Ok(Set::symbolic(Form::Inverse(self.clone()))),
-            _ => self.listing(|it| Set::gather_pairs(it.pairs()?.into_iter().map(|(a, b)| (b, a)).collect())),
+            _ => self.listing(|it| Set::gather_pairs(it.listed_pairs()?.into_iter().map(|(a, b)| (b, a)).collect())),
         }
     }
 
