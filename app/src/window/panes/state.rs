@@ -98,7 +98,7 @@ pub fn show(ui: &mut Ui, app: &App, session: &Session, out: &mut Outbox) {
 fn items<'a>(sheet: &'a Sheet, view: &View) -> Vec<Item<'a>> {
     let mut items = sheet.errors().take(ALERTS).map(Item::Alert).collect_vec();
     if sheet.state.stage() != Stage::Initialised {
-        items.push(Item::Advice("No variables yet. Take the next step under Operations."));
+        items.push(Item::Advice("No variables yet. Take the next step."));
     }
     let is_filtered = view.changed_only || !view.state_filter.trim().is_empty();
     for section in &sheet.sections {
